@@ -1,0 +1,1 @@
+"""Exact values, fast, with no steps."""

@@ -1,0 +1,88 @@
+"""Probabilities and moments of discrete variables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from symbn.engine.elimination import Weights, weights
+from symbn.errors import UndefinedError, shortened
+from symbn.exact.ratio import Value
+from symbn.exact.values import is_zero, value_of
+from symbn.model.events import all_assignments, cells, holds, numeric_value
+from symbn.model.network import Network
+from symbn.terms.text import text
+from symbn.terms.types import Add, Call, Items, Mul, Neg, Term
+from symbn.terms.walk import variables_in
+
+_MOST_CELLS_KEPT = 64
+
+
+def probability(network: Network, events: Sequence[Term], given: Sequence[Term] = ()) -> Value:
+    """P(events | given), where every variable has a state or stands in a larger event."""
+    if not given:
+        return weights(network, (), events).values()[0]
+    targets = variables_in(*events)
+    if cells(network, targets) > _MOST_CELLS_KEPT:
+        evidence = probability(network, given)
+        if is_zero(evidence):
+            raise impossible(given)
+        return probability(network, (*events, *given)) / evidence
+    table, total = _posterior_weights(network, targets, given)
+    cases = zip(all_assignments(network, targets), table.numerators, strict=True)
+    return table.quotient(
+        sum(weight for states, weight in cases if all(holds(event, states) for event in events)), total
+    )
+
+
+def distribution(network: Network, variables: Sequence[str], given: Sequence[Term] = ()) -> list[Value]:
+    """P(variables | given) for each combination of states, the last variable fastest."""
+    table, total = _posterior_weights(network, variables, given)
+    return [table.quotient(weight, total) for weight in table.numerators]
+
+
+def moment(network: Network, term: Call) -> Value:
+    """E, Var or Cov of arithmetic on variables with numeric states."""
+    first, last = term.arguments[0], term.arguments[-1]
+    if term.name == "E":
+        return expectation(network, first, term.given)
+    covariance: Value = Fraction(0)
+    for left in summands(first):
+        for right in summands(last):
+            means = expectation(network, left, term.given) * expectation(network, right, term.given)
+            covariance = covariance + expectation(network, Mul((left, right)), term.given) - means
+    return covariance
+
+
+def expectation(network: Network, quantity: Term, given: Sequence[Term]) -> Value:
+    total: Value = Fraction(0)
+    for summand in summands(quantity):
+        names = variables_in(summand)
+        if not names and not given:
+            total = total + value_of(summand)
+            continue
+        for states, weight in zip(all_assignments(network, names), distribution(network, names, given), strict=True):
+            if not is_zero(weight):
+                total = total + numeric_value(summand, states) * weight
+    return total
+
+
+def summands(quantity: Term) -> list[Term]:
+    """Taking a sum apart keeps each table small."""
+    if isinstance(quantity, Add):
+        return [part for term in quantity.terms for part in summands(term)]
+    if isinstance(quantity, Neg):
+        return [Neg(part) for part in summands(quantity.operand)]
+    return [quantity]
+
+
+def impossible(evidence: Sequence[Term]) -> UndefinedError:
+    return UndefinedError(f"the evidence {shortened(text(Items(tuple(evidence))))} is impossible: it has probability 0")
+
+
+def _posterior_weights(network: Network, variables: Sequence[str], given: Sequence[Term]) -> tuple[Weights, object]:
+    table = weights(network, variables, given)
+    total = sum(table.numerators)
+    if total == 0 or (table.atoms and is_zero(table.quotient(total, 1))):
+        raise impossible(given)
+    return table, total

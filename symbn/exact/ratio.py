@@ -1,0 +1,184 @@
+"""Rational functions over flint's integer polynomials."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import flint
+
+from symbn import limits
+from symbn.errors import UndefinedError
+from symbn.terms.names import natural_key
+from symbn.terms.text import text
+from symbn.terms.types import Symbol, Term
+
+Polynomial: TypeAlias = Any
+"""A `flint.fmpz_mpoly`. Its generators are numbered, because flint takes only ASCII names."""
+
+Atoms = tuple[Term, ...]
+"""What the generators stand for: parameters, and constants or functions such as `exp(w)`. Always sorted."""
+
+
+class Ratio:
+    """A quotient of polynomials, in lowest terms and never constant: a constant is a `Fraction`."""
+
+    __slots__ = ("atoms", "bottom", "top")
+
+    def __init__(self, atoms: Atoms, top: Polynomial, bottom: Polynomial) -> None:
+        self.atoms = atoms
+        self.top = top
+        self.bottom = bottom
+
+    def __add__(self, other: Value | int) -> Value:
+        atoms, (a, b), (c, d) = _aligned(self, other)
+        return ratio(atoms, a + c, b) if b == d else ratio(atoms, _times(a, d) + _times(c, b), _times(b, d))
+
+    def __mul__(self, other: Value | int) -> Value:
+        atoms, (a, b), (c, d) = _aligned(self, other)
+        return ratio(atoms, _times(a, c), _times(b, d))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Ratio:
+        return Ratio(self.atoms, -self.top, self.bottom)
+
+    def __sub__(self, other: Value | int) -> Value:
+        return self + -other
+
+    def __rsub__(self, other: Value | int) -> Value:
+        return -self + other
+
+    def __truediv__(self, other: Value | int) -> Value:
+        atoms, (a, b), (c, d) = _aligned(self, other)
+        return ratio(atoms, _times(a, d), _times(b, c))
+
+    def __rtruediv__(self, other: Value | int) -> Value:
+        return ratio(self.atoms, self.bottom, self.top) * other
+
+    def __pow__(self, exponent: int) -> Value:
+        top, bottom = (self.top, self.bottom) if exponent >= 0 else (self.bottom, self.top)
+        power = abs(exponent)
+        for side in (top, bottom):
+            by_degree = math.prod(power * int(degree) + 1 for degree in side.degrees())
+            terms = min(by_degree, math.comb(len(side) + power - 1, power))
+            limits.TERMS.check(terms, "a power")
+            bits = int(sum(abs(coefficient) for coefficient in side.coeffs()) - 1).bit_length()
+            limits.DIGITS.check(terms * power * bits * 3 // 1000, "a power")
+        return ratio(self.atoms, top**power, bottom**power)
+
+    def __eq__(self, other: object) -> bool:
+        """Equality as rational functions of the atoms. `values.same` also knows that sqrt(2)^2 is 2."""
+        if not isinstance(other, Ratio):
+            return False
+        _, first, second = _aligned(self, other)
+        return bool(first == second)
+
+    def __hash__(self) -> int:
+        return hash((self.used_atoms(), len(self.top), len(self.bottom)))
+
+    def __repr__(self) -> str:
+        return f"Ratio({[text(atom) for atom in self.atoms]}, {self.top}, {self.bottom})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # flint's polynomials do not pickle.
+        return _restored, (self.atoms, dict(monomials(self.top)), dict(monomials(self.bottom)))
+
+    def used_atoms(self) -> Atoms:
+        degrees = zip(self.atoms, self.top.degrees(), self.bottom.degrees(), strict=True)
+        return tuple(atom for atom, above, below in degrees if above > 0 or below > 0)
+
+
+Value: TypeAlias = Fraction | Ratio
+
+
+def ring(atoms: Atoms) -> Any:
+    return flint.fmpz_mpoly_ctx.get(("x", len(atoms)), "lex")
+
+
+def atom(term: Term) -> Ratio:
+    polynomials = ring((term,))
+    return Ratio((term,), polynomials.gen(0), polynomials.constant(1))
+
+
+def parameter(name: str) -> Ratio:
+    return atom(Symbol(name))
+
+
+def ratio(atoms: Atoms, top: Polynomial, bottom: Polynomial) -> Value:
+    """A quotient brought to lowest terms."""
+    if bottom.is_zero():
+        raise UndefinedError("division by zero")
+    if not bottom.is_one():
+        common = top.gcd(bottom)
+        if bottom.leading_coefficient() < 0:
+            common = -common
+        if not common.is_one():
+            top, bottom = top / common, bottom / common
+    if top.is_constant() and bottom.is_constant():
+        return Fraction(int(top.leading_coefficient()), int(bottom.leading_coefficient()))
+    return Ratio(atoms, top, bottom)
+
+
+def polynomial_value(atoms: Atoms, polynomial: Polynomial) -> Value:
+    return ratio(atoms, polynomial, ring(atoms).constant(1))
+
+
+def monomials(polynomial: Polynomial) -> list[tuple[tuple[int, ...], int]]:
+    """Each term's exponents and coefficient."""
+    return [(tuple(map(int, powers)), int(coefficient)) for powers, coefficient in polynomial.terms()]
+
+
+def atoms_of(values: Iterable[Value]) -> Atoms:
+    """The atoms of one ring that holds all the values."""
+    return _sorted(frozenset(item for value in values if isinstance(value, Ratio) for item in value.atoms))
+
+
+def as_polynomials(value: Value | int, atoms: Atoms) -> tuple[Polynomial, Polynomial]:
+    """Numerator and denominator in the ring of `atoms`, which must include the value's own."""
+    polynomials = ring(atoms)
+    if not isinstance(value, Ratio):
+        return polynomials.constant(value.numerator), polynomials.constant(value.denominator)
+    if value.atoms == atoms:
+        return value.top, value.bottom
+    positions = _positions(atoms)
+    mapping = {index: positions[item] for index, item in enumerate(value.atoms)}
+    return value.top.project_to_context(polynomials, mapping), value.bottom.project_to_context(polynomials, mapping)
+
+
+def over_common_denominator(values: Sequence[Value], atoms: Atoms) -> tuple[list[Polynomial], Polynomial]:
+    pairs = [as_polynomials(value, atoms) for value in values]
+    common = ring(atoms).constant(1)
+    for _, bottom in pairs:
+        common *= bottom / common.gcd(bottom)
+    return [top * (common / bottom) for top, bottom in pairs], common
+
+
+def _times(first: Polynomial, second: Polynomial) -> Polynomial:
+    if (terms := len(first) * len(second)) > 10_000:
+        degrees = zip(first.degrees(), second.degrees(), strict=True)
+        limits.TERMS.check(min(terms, math.prod(int(a + b) + 1 for a, b in degrees)), "a product")
+    return first * second
+
+
+def _aligned(first: Ratio, second: Value | int) -> tuple[Atoms, tuple[Any, Any], tuple[Any, Any]]:
+    atoms = atoms_of((first, second)) if isinstance(second, Ratio) and second.atoms != first.atoms else first.atoms
+    return atoms, as_polynomials(first, atoms), as_polynomials(second, atoms)
+
+
+@lru_cache(maxsize=4096)
+def _sorted(atoms: frozenset[Term]) -> Atoms:
+    return tuple(sorted(atoms, key=lambda item: (not isinstance(item, Symbol), natural_key(text(item)))))
+
+
+@lru_cache(maxsize=256)
+def _positions(atoms: Atoms) -> dict[Term, int]:
+    return {item: index for index, item in enumerate(atoms)}
+
+
+def _restored(atoms: Atoms, top: dict[tuple[int, ...], int], bottom: dict[tuple[int, ...], int]) -> Ratio:
+    return Ratio(atoms, ring(atoms).from_dict(top), ring(atoms).from_dict(bottom))

@@ -1,0 +1,118 @@
+"""Terms and values to and from sympy. Import it only when needed: sympy takes a third of a second to load."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Mapping, MutableMapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from symbn.errors import SymbnError, shortened
+from symbn.exact.ratio import Value
+from symbn.exact.values import value_of
+from symbn.exact.writing import term_of
+from symbn.terms import types as t
+from symbn.terms.numerals import fraction_term, read_decimal
+from symbn.terms.text import text
+
+_FUNCTIONS = {"exp": sympy.exp, "log": sympy.log, "sqrt": sympy.sqrt, "gamma": sympy.gamma}
+_RELATIONS = {"=": sympy.Eq, "!=": sympy.Ne, "<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge}
+_CONNECTIVES = {"and": sympy.And, "or": sympy.Or, "xor": sympy.Xor}
+
+
+def value_to_sympy(value: Value, symbols: Mapping[str, Any]) -> Any:
+    if isinstance(value, Fraction):
+        return (
+            sympy.Rational.from_coprime_ints(value.numerator, value.denominator)
+            if value.denominator > 1
+            else sympy.Integer(value.numerator)
+        )
+    return to_sympy(term_of(value), symbols)
+
+
+def to_sympy(term: t.Term, symbols: Mapping[str, Any]) -> Any:
+    """`symbols` holds the user's own symbols by name. What sympy has no word for becomes a symbol named by its text."""
+
+    def convert(part: t.Term) -> Any:
+        match part:
+            case t.Number(value):
+                return value_to_sympy(value, symbols)
+            case t.Symbol(name) | t.Var(name):
+                return symbols[name] if name in symbols else sympy.Symbol(name)
+            case t.Add(terms):
+                return sympy.Add(*map(convert, terms))
+            case t.Neg(operand):
+                return -convert(operand)
+            case t.Mul(factors):
+                return sympy.Mul(*map(convert, factors))
+            case t.Div(numerator, denominator):
+                return convert(numerator) / convert(denominator)
+            case t.Pow(base, exponent):
+                return convert(base) ** convert(exponent)
+            case t.Call("pi"):
+                return sympy.pi
+            case t.Call("logistic", (argument,)):
+                return 1 / (1 + sympy.exp(-convert(argument)))
+            case t.Call(name, (argument,)) if name in _FUNCTIONS:
+                return _FUNCTIONS[name](convert(argument))
+            case t.Vector(items):
+                return sympy.ImmutableMatrix(
+                    [list(map(convert, row.items)) if isinstance(row, t.Vector) else convert(row) for row in items]
+                )
+            case t.Compare(relation, left, right) if relation in _RELATIONS:
+                return _RELATIONS[relation](convert(left), convert(right))
+            case t.Logic(connective, operands):
+                return _CONNECTIVES[connective](*map(convert, operands))
+        return sympy.Symbol(text(part))
+
+    return convert(term)
+
+
+def from_python(given: Any, symbols: MutableMapping[str, Any]) -> t.Term:
+    """The term for a number, a sympy expression, or a list or matrix of them. Its symbols are noted in `symbols`."""
+
+    def convert(item: Any) -> t.Term:
+        if isinstance(item, sympy.Symbol | sympy.MatrixSymbol):
+            if symbols.setdefault(item.name, item) != item:
+                raise SymbnError(f"two different symbols are both named {item.name}")
+            return t.Symbol(item.name)
+        if isinstance(item, numbers.Rational):
+            return fraction_term(Fraction(int(item.numerator), int(item.denominator)))
+        if isinstance(item, numbers.Real | Decimal):
+            value = read_decimal(str(item))  # a float is the decimal that it prints as
+            return t.Neg(t.Number(-value)) if value < 0 else t.Number(value)
+        if isinstance(item, sympy.MatrixBase):
+            return convert(list(item) if item.cols == 1 else item.tolist())
+        if isinstance(item, list | tuple) or getattr(item, "ndim", False):
+            return t.Vector(tuple(map(convert, item)))
+        if isinstance(item, sympy.Add):
+            parts = sorted(item.as_ordered_terms(), key=lambda part: part.could_extract_minus_sign())
+            signed = [t.Neg(convert(-part)) if part.could_extract_minus_sign() else convert(part) for part in parts]
+            return t.Add(tuple(signed))
+        if isinstance(item, sympy.MatMul):
+            return t.product_of(map(convert, item.args))
+        if isinstance(item, sympy.Mul | sympy.Pow):
+            top, bottom = sympy.fraction(item, exact=False)
+            if bottom != 1:
+                return t.Div(convert(top), convert(bottom))
+            if isinstance(item, sympy.Mul):
+                return t.product_of(map(convert, item.as_ordered_factors()))
+            if item.exp == sympy.S.Half:
+                return t.Call("sqrt", (convert(item.base),))
+            return t.Pow(convert(item.base), convert(item.exp))
+        if isinstance(item, sympy.exp | sympy.log):
+            return t.Call(type(item).__name__, (convert(item.args[0]),))
+        if item is sympy.E:
+            return t.Call("exp", (t.ONE,))
+        if item is sympy.pi:
+            return t.Call("pi", ())
+        raise SymbnError(f"{shortened(repr(item))} is not a number, or arithmetic on numbers and symbols")
+
+    return convert(given)
+
+
+def value_from_sympy(expression: Any) -> Value:
+    return value_of(from_python(expression, {}))

@@ -1,0 +1,201 @@
+"""The exact value of a term.
+
+`exp`, `log`, `sqrt` and `pi` become atoms of a rational function. `reduced` applies the laws that relate those atoms,
+so that a value which is zero is seen to be.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+import flint
+
+from symbn import limits
+from symbn.errors import SymbnError, UndefinedError, shortened
+from symbn.exact.decimals import constant_sign
+from symbn.exact.ratio import Atoms, Polynomial, Ratio, Value, atom, monomials
+from symbn.exact.tidy import expanded_term
+from symbn.terms.numerals import integer
+from symbn.terms.text import text
+from symbn.terms.types import Add, Call, Div, Mul, Neg, Number, Pow, Symbol, Term
+from symbn.terms.walk import symbols_in
+
+Leaf = Callable[[Term], Value]
+"""Gives the value of whatever is not arithmetic: probabilities, sums, variables."""
+
+
+def _not_arithmetic(term: Term) -> Value:
+    raise SymbnError(f"expected arithmetic on numbers and parameters, but found {shortened(text(term))}")
+
+
+def is_operation(term: Term) -> bool:
+    """Whether `value_of` knows this term's own operation, and does not hand the term to its `leaf`."""
+    if isinstance(term, Call):
+        return term.name in _FUNCTIONS
+    return isinstance(term, Number | Symbol | Add | Neg | Mul | Div | Pow)
+
+
+def is_arithmetic(term: Term) -> bool:
+    return is_operation(term) and all(map(is_arithmetic, term.children()))
+
+
+def value_of(term: Term, leaf: Leaf = _not_arithmetic, on_divide: Callable[[Value], None] | None = None) -> Value:
+    """Evaluate a term. `on_divide` hears of every divisor, so that a caller can record conditions."""
+
+    def divisor(value: Value, whole: Term) -> Value:
+        if is_zero(value):
+            raise UndefinedError(f"{shortened(text(whole))} divides by zero")
+        if on_divide:
+            on_divide(value)
+        return value
+
+    def evaluate(part: Term) -> Value:
+        match part:
+            case Number(value):
+                return value
+            case Mul(factors):
+                total = evaluate(factors[0])
+                for factor in factors[1:]:
+                    total = total * evaluate(factor)
+                return total
+            case Add(terms):
+                total = evaluate(terms[0])
+                for summand in terms[1:]:
+                    total = total + evaluate(summand)
+                return total
+            case Symbol():
+                return atom(part)
+            case Neg(operand):
+                return -evaluate(operand)
+            case Div(numerator, denominator):
+                return evaluate(numerator) / divisor(evaluate(denominator), part)
+            case Pow(base, exponent):
+                below, above = evaluate(base), evaluate(exponent)
+                return power(divisor(below, part) if isinstance(above, Fraction) and above < 0 else below, above)
+            case Call(name, arguments) if name in _FUNCTIONS:
+                return _FUNCTIONS[name](*map(evaluate, arguments))
+        return leaf(part)
+
+    return evaluate(term)
+
+
+def is_zero(value: Value) -> bool:
+    """Whether the value is zero whatever its parameters are."""
+    return reduced(value) == 0
+
+
+def same(first: Value, second: Value) -> bool:
+    return first == second or is_zero(first - second)
+
+
+def parameters_of(value: Value) -> list[str]:
+    return symbols_in(*value.used_atoms()) if isinstance(value, Ratio) else []
+
+
+def sign(value: Value) -> int | None:
+    """-1, 0 or 1; None if the value has parameters."""
+    value = reduced(value)
+    if isinstance(value, Fraction):
+        return (value > 0) - (value < 0)
+    return None if parameters_of(value) else constant_sign(expanded_term(value))
+
+
+def power(base: Value, exponent: Value) -> Value:
+    if isinstance(exponent, Ratio):
+        return atom(Pow(expanded_term(base), expanded_term(exponent)))
+    limits.EXPONENT.check(abs(exponent.numerator), "a power")
+    if exponent.denominator == 2:
+        base = sqrt(base)
+    elif exponent.denominator != 1:
+        raise SymbnError(f"an exponent has to be a whole number or a half, not {exponent}")
+    if isinstance(base, Fraction):
+        bits = max(abs(base.numerator), base.denominator).bit_length()
+        limits.DIGITS.check(bits * abs(exponent.numerator) * 3 // 10, "a power")
+    return base**exponent.numerator
+
+
+def exp(value: Value) -> Value:
+    value = reduced(value)
+    if isinstance(value, Ratio) and len(value.used_atoms()) == 1:
+        (inner,) = value.used_atoms()
+        times = value / atom(inner)
+        if isinstance(inner, Call) and inner.name == "log" and isinstance(times, Fraction) and times.denominator <= 2:
+            return power(value_of(inner.arguments[0]), times)
+    return Fraction(1) if value == 0 else atom(Call("exp", (expanded_term(value),)))
+
+
+def log(value: Value) -> Value:
+    if sign(value) in (-1, 0):
+        raise UndefinedError(f"log({shortened(text(expanded_term(value)))}) is undefined")
+    if isinstance(value, Ratio):
+        match expanded_term(value):
+            case Call("exp", (inner,)):
+                return value_of(inner)
+            case other:
+                return atom(Call("log", (other,)))
+    total: Value = Fraction(0)
+    for side, direction in ((value.numerator, 1), (value.denominator, -1)):
+        for prime, times in _small_factors(side):
+            total = total + atom(Call("log", (integer(prime),))) * (times * direction)
+    return total
+
+
+def sqrt(value: Value) -> Value:
+    if sign(value) == -1:
+        raise UndefinedError(f"sqrt({shortened(text(expanded_term(value)))}) is not a real number")
+    if isinstance(value, Ratio):
+        content = Fraction(int(value.top.content()), int(value.bottom.content()))
+        return sqrt(content) * atom(Call("sqrt", (expanded_term(value / content),)))
+    if value == 0:
+        return value
+    root: Value = Fraction(1, value.denominator)
+    for prime, times in _small_factors(value.numerator * value.denominator):
+        root = root * prime ** (times // 2)
+        if times % 2:
+            root = root * atom(Call("sqrt", (integer(prime),)))
+    return root
+
+
+def reduced(value: Value) -> Value:
+    """The value with the exponentials in each term merged into one, and squares of roots taken."""
+    if isinstance(value, Fraction) or all(isinstance(item, Symbol) for item in value.atoms):
+        return value
+    return _reduced_polynomial(value.atoms, value.top) / _reduced_polynomial(value.atoms, value.bottom)
+
+
+def _reduced_polynomial(atoms: Atoms, polynomial: Polynomial) -> Value:
+    total: Value = Fraction(0)
+    for powers, coefficient in monomials(polynomial):
+        product: Value = Fraction(coefficient)
+        exponent: Value = Fraction(0)
+        for item, times in zip(atoms, powers, strict=True):
+            match item:
+                case _ if not times:
+                    pass
+                case Call("exp", (inner,)):
+                    exponent = exponent + value_of(inner) * times
+                case Call("sqrt", (inner,)):
+                    product = product * value_of(inner) ** (times // 2) * atom(item) ** (times % 2)
+                case _:
+                    product = product * atom(item) ** times
+        total = total + product * exp(exponent)
+    return total
+
+
+def _small_factors(number: int) -> list[tuple[int, int]]:
+    """Prime factors with their powers. What is too hard to split counts as one factor."""
+    found = [(int(factor), int(times)) for factor, times in flint.fmpz(number).factor_smooth(20)]
+    return [
+        (root, 2 * times) if (root := math.isqrt(factor)) ** 2 == factor else (factor, times) for factor, times in found
+    ]
+
+
+_FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "exp": exp,
+    "log": log,
+    "sqrt": sqrt,
+    "pi": lambda: atom(Call("pi", ())),
+    "logistic": lambda activation: 1 / (1 + exp(-activation)),
+}

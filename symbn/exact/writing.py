@@ -1,0 +1,32 @@
+"""The term that stands for a value in a step or an answer."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from symbn.exact.ratio import Ratio, Value, atom, monomials
+from symbn.exact.tidy import tidy_term
+from symbn.exact.values import exp, reduced, value_of
+from symbn.terms.numerals import decimal_term
+from symbn.terms.types import Call, Term
+
+
+def term_of(value: Value, decimal: bool = False) -> Term:
+    """A fraction in lowest terms or a tidy formula. With `decimal`, a decimal where that is exact."""
+    value = reduced(value)
+    if isinstance(value, Fraction):
+        return decimal_term(value) if decimal else tidy_term(value)
+    return tidy_term(_without_leading_exponential(value))
+
+
+def _without_leading_exponential(value: Ratio) -> Value:
+    """exp(a)/(exp(a) + exp(b)) is written 1/(1 + exp(b - a))."""
+    if len(value.top) != 1 or len(value.bottom) == 1:
+        return value
+    ((powers, _),) = monomials(value.top)
+    for item, times in zip(value.atoms, powers, strict=True):
+        if times and isinstance(item, Call) and item.name == "exp":
+            inverse = exp(-value_of(item.arguments[0]))
+            bottom = Ratio(value.atoms, value.bottom, value.bottom**0)
+            return value * bottom / atom(item) / reduced(bottom * inverse)
+    return value

@@ -1,0 +1,49 @@
+"""Limits on input and work. An environment variable raises each one, for the command and for Python alike."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import NoReturn
+
+from symbn.errors import LimitError, SymbnError
+
+
+@dataclass(frozen=True)
+class Limit:
+    variable: str
+    default: int
+    unit: str
+
+    @property
+    def value(self) -> int:
+        setting = os.environ.get(self.variable)
+        if setting is None:
+            return self.default
+        try:
+            return int(setting.replace(",", ""))
+        except ValueError:
+            raise SymbnError(f"{self.variable} has to be a whole number, not {setting!r}") from None
+
+    def check(self, amount: int, what: str) -> None:
+        """Refuse if `amount` is past the limit. `what` is the subject of "needs N units"."""
+        if amount > self.value:
+            size = f"{amount:,}" if amount < 10**15 else f"over 10^{(amount.bit_length() - 1) * 3 // 10}"
+            self.refuse(f"{what} needs {size} {self.unit}")
+
+    def refuse(self, cause: str) -> NoReturn:
+        raise LimitError(
+            f"{cause}, past the limit of {self.value:,} {self.unit}; "
+            f"to raise it, set the environment variable {self.variable}"
+        )
+
+
+FILE_BYTES = Limit("SYMBN_MAX_FILE_BYTES", 64_000_000, "bytes")
+NESTING = Limit("SYMBN_MAX_NESTING", 80, "levels of nesting")
+EXPONENT = Limit("SYMBN_MAX_EXPONENT", 10_000, "in an exponent")
+DIGITS = Limit("SYMBN_MAX_DIGITS", 1_000_000, "digits")
+TERMS = Limit("SYMBN_MAX_TERMS", 2_000_000, "polynomial terms")
+CELLS = Limit("SYMBN_MAX_CELLS", 50_000_000, "table cells")
+ENUMERATION = Limit("SYMBN_MAX_ENUMERATION", 2_000_000, "cases taken one by one")
+INDEX = Limit("SYMBN_MAX_INDEX", 100_000, "time steps")
+DERIVATION = Limit("SYMBN_MAX_DERIVATION", 1_000_000, "steps and table products")

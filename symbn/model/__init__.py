@@ -1,0 +1,1 @@
+"""Networks: immutable, and valid once built."""

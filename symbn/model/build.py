@@ -1,0 +1,111 @@
+"""A valid network from statements, in any order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbn.errors import SymbnError, located
+from symbn.graph.order import CycleError, ancestors_in_order
+from symbn.model.families import FAMILIES
+from symbn.model.network import Network
+from symbn.model.node import Node
+from symbn.model.outline import Outline
+from symbn.model.rows import mention, read_joint, read_table
+from symbn.model.sequences import aligned
+from symbn.syntax.statements import Ask, Directive, Statement
+from symbn.terms.names import is_template, name_text, split_index
+from symbn.terms.types import Symbol
+
+
+def build_network(statements: Sequence[Statement], normalise: bool = False) -> Network:
+    statements = list(aligned(statements))
+    outline = Outline(statements)
+    directives = [statement for statement in statements if isinstance(statement, Directive)]
+    network = _joint_network(outline, normalise) if outline.joint_cells else _graph_network(outline, normalise)
+    network = replace(
+        network,
+        title=_title(directives),
+        directives=tuple(directive for directive in directives if directive.keyword not in ("title", "hidden")),
+        questions=tuple(statement.question for statement in statements if isinstance(statement, Ask)),
+    )
+    with located(statements[0].place.rpartition(":")[0] if statements and statements[0].place else None):
+        _ = network.ranges  # refuses tables that no value of a parameter makes valid
+        network.ancestors(network.nodes)  # refuses a cycle that runs through a sequence
+    return network
+
+
+def _graph_network(outline: Outline, normalise: bool) -> Network:
+    finished: dict[str, Node] = {}
+
+    def parent_node(name: str) -> Node:
+        kind = outline.kind_of(name)
+        if name in finished:
+            return finished[name]
+        # A variable's earlier self is not finished yet; the first of its sequence shows what it is like.
+        like = finished.get(kind) or next(
+            (node for node in finished.values() if outline.kind_of(node.name) == kind), None
+        )
+        if like is None:
+            like = outline.node(kind)
+            if any(statement.family == "N" for statement in outline.drafts[kind].distributions):
+                like = replace(like, states=())
+        return replace(like, name=name)
+
+    for name in _reading_order(outline):
+        node, draft = outline.node(name), outline.drafts[name]
+        parents = [parent_node(parent) for parent in node.parents]
+        families = {statement.family for statement in draft.distributions}
+        if len(families) + bool(draft.rows) > 1:
+            raise SymbnError(f"the distribution of {name_text(name)} is given twice", draft.distributions[-1].place)
+        if draft.rows:
+            node = replace(node, law=read_table(node, parents, draft.rows, outline.is_declared(name), normalise))
+        elif families:
+            with located(draft.distributions[0].place):
+                node = FAMILIES[families.pop()](node, parents, draft.distributions, outline.is_declared(name))
+        finished[name] = node
+    return Network(
+        {name: finished[name] for name in outline.drafts if not is_template(name)},
+        {split_index(name)[0]: finished[name] for name in outline.drafts if is_template(name)},
+    )
+
+
+def _reading_order(outline: Outline) -> list[str]:
+    """Parents first, where an edge from an earlier slice does not count."""
+    rank = {name: (is_template(name), index) for index, name in enumerate(outline.drafts)}
+
+    def parents(name: str) -> list[str]:
+        return [parent for parent in outline.drafts[name].parents if parent in outline.drafts]
+
+    try:
+        return ancestors_in_order(outline.drafts, parents, rank.__getitem__)
+    except CycleError as error:
+        error.place = outline.drafts[error.cycle[-1]].parents[error.cycle[-2]]
+        if is_template(error.cycle[0]):
+            error.cause += ", within one slice"
+        raise
+
+
+def _joint_network(outline: Outline, normalise: bool) -> Network:
+    variables = {mention(event)[0] for event in outline.joint_cells[0].events}
+    for name, draft in outline.drafts.items():
+        if draft.parents or draft.rows or draft.distributions or name not in variables or is_template(name):
+            raise SymbnError(
+                f"a joint table is a whole model: each cell names every variable, and {name_text(name)} can have no "
+                "edges, index or table of its own",
+                next((statement.place for statement in (*draft.rows, *draft.distributions)), draft.place),
+            )
+    names = tuple(outline.drafts)
+    nodes = [replace(outline.node(name), parents=names[:index]) for index, name in enumerate(names)]
+    return Network({node.name: node for node in nodes}, joint=read_joint(nodes, outline.joint_cells, normalise))
+
+
+def _title(directives: Sequence[Directive]) -> str:
+    title = ""
+    for directive in directives:
+        match directive:
+            case Directive("title", (Symbol(text),), ()) if title in ("", text):
+                title = text
+            case Directive("title"):
+                raise SymbnError('a model has one title, in double quotes: title "Fuel gauge"', directive.place)
+    return title

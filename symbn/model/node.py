@@ -1,0 +1,138 @@
+"""A variable, and the law that gives its distribution from its parents."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+from symbn import limits
+from symbn.errors import SymbnError, did_you_mean, listed
+from symbn.exact.ratio import Value
+from symbn.exact.values import is_zero, value_of
+from symbn.syntax.statements import Statement
+from symbn.terms.names import name_text, state_text
+from symbn.terms.numerals import integer
+from symbn.terms.types import Term
+
+Cell = tuple[int, ...]
+"""The position of a state of each parent, then of the variable's own."""
+
+_ON_STATES = ("1", "t", "true", "yes")
+
+
+class Law(ABC):
+    """How a variable depends on its parents. Laws are frozen dataclasses."""
+
+    @abstractmethod
+    def statements(self, node: Node, parents: Sequence[Node]) -> list[Statement]:
+        """The `.bn` statements that read back as this law."""
+
+    def parameter_count(self) -> Term | None:
+        """How many free numbers the law has; None if as many as a full table."""
+        return None
+
+    def renamed(self, rename: Callable[[str], str]) -> Self:
+        """The same law on other variables. Only a law that holds its parents' names has anything to do."""
+        return self
+
+    def non_negative(self) -> Sequence[Value]:
+        """Values that must not be negative for the model to be valid. They bound its parameters."""
+        return ()
+
+
+class Piece(NamedTuple):
+    """Non-negative values over some variables, the last fastest."""
+
+    variables: tuple[str, ...]
+    shape: tuple[int, ...]
+    values: Sequence[Value]
+
+
+class DiscreteLaw(Law):
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, ...]:
+        """The number of states of each parent, then of the variable."""
+
+    @abstractmethod
+    def entry(self, cell: Cell) -> Term:
+        """One probability, as the author wrote it."""
+
+    def value(self, cell: Cell) -> Value:
+        return value_of(self.entry(cell))
+
+    def pieces(self, node: Node) -> list[Piece]:
+        """Tables whose product is the law. Any variables of their own are summed out, and named after the node."""
+        limits.CELLS.check(math.prod(self.shape), f"the table of {node.name}")
+        values = [self.value(cell) for cell in itertools.product(*map(range, self.shape))]
+        return [Piece((*node.parents, node.name), self.shape, values)]
+
+    @property
+    def positive(self) -> bool:
+        """True only if no entry is zero for all values of the parameters."""
+        return False
+
+    @cached_property
+    def prepared(self) -> dict[Any, Any]:
+        """Where an engine may keep its own form of this law's numbers."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    states: tuple[str, ...] = ("0", "1")
+    """Empty for a continuous variable, and where only a symbol gives their number."""
+    parents: tuple[str, ...] = ()
+    law: Law | None = None
+    label: str = ""
+    hidden: bool = False
+    state_count: Term | None = None
+    """The symbol in `X: K states`."""
+    place: str | None = field(default=None, compare=False)
+
+    @property
+    def continuous(self) -> bool:
+        return not self.states and self.state_count is None
+
+    @property
+    def size(self) -> Term:
+        return self.state_count or integer(len(self.states))
+
+    def state_index(self, state: str) -> int:
+        try:
+            return self.states.index(state)
+        except ValueError:
+            raise self.no_such_state(state) from None
+
+    def no_such_state(self, state: str) -> SymbnError:
+        if not self.states:
+            kind = "is continuous" if self.continuous else "has a symbolic number of states"
+            return SymbnError(f"{name_text(self.name)} {kind}, so it has no state {state_text(state)}")
+        return SymbnError(
+            f"{name_text(self.name)} has no state {state_text(state)} (its states are "
+            f"{listed(map(state_text, self.states))}){did_you_mean(state, self.states)}"
+        )
+
+    @property
+    def on_state(self) -> str:
+        """The state that counts as true."""
+        found = [state for state in self.states if state.lower() in _ON_STATES]
+        if len(self.states) != 2 or len(found) != 1:
+            raise SymbnError(
+                f"{name_text(self.name)} is used as on or off, so it needs two states, one of them 1, T, true or yes"
+            )
+        return found[0]
+
+    def renamed(self, rename: Callable[[str], str]) -> Node:
+        law = self.law.renamed(rename) if self.law else None
+        return replace(self, name=rename(self.name), parents=tuple(map(rename, self.parents)), law=law)
+
+
+def none_is_zero(values: Sequence[Value]) -> bool:
+    return not any(map(is_zero, values))

@@ -1,0 +1,231 @@
+"""Finds what each name in a parsed term means in one network: a variable, a state or a parameter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from symbn import limits
+from symbn.errors import SymbnError, shortened
+from symbn.model.network import Network
+from symbn.model.node import Node
+from symbn.terms import types as t
+from symbn.terms.functions import FUNCTIONS
+from symbn.terms.names import Index, indexed, name_text, read_index, split_index
+from symbn.terms.numerals import as_fraction, state_number
+from symbn.terms.text import text
+from symbn.terms.walk import symbols_in, variables_in
+
+_PHRASES_ON_VARIABLES = ("of", "blanket", "imap", "separate", "from")
+
+
+def resolve(network: Network, term: t.Term) -> t.Term:
+    """Resolving a term twice changes nothing."""
+    return _Resolver(network).value(term)
+
+
+def resolve_question(network: Network, question: t.Question) -> t.Question:
+    for name in question.route.order if question.route else ():
+        network.node(name)
+    return replace(question, term=resolve(network, question.term))
+
+
+def state_named(node: Node, term: t.Term) -> str | None:
+    """The state of the node that a parsed term spells: by its name, else by its number."""
+    spelling = term.name if isinstance(term, t.Symbol | t.State) else text(term).replace(" ", "")
+    if spelling in node.states:
+        return spelling
+    number = as_fraction(term)
+    return None if number is None else next((state for state in node.states if state_number(state) == number), None)
+
+
+class _Resolver:
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    def value(self, term: t.Term) -> t.Term:
+        match term:
+            case t.Symbol(name):
+                if name in self.network or split_index(name)[1] is not None:
+                    return t.Var(self.network.node(name).name)
+                return self.network.settings.get(name, term)
+            case t.Prob(events, given):
+                if not events:
+                    raise SymbnError("P() needs an event")
+                if events[0] == t.Symbol("data") and len(events) == 1 and "data" not in self.network:
+                    return term
+                return t.Prob(self.events(events), self.events(given))
+            case t.Factor(name, arguments):
+                return t.Factor(name, self.events(arguments))
+            case t.Call("indicator", (event,)):
+                return t.Call("indicator", (self.condition(event),))
+            case t.Call(name, arguments, given):
+                takes = FUNCTIONS[name].takes
+                resolved = self.events(arguments) if takes == "events" else self.values(arguments)
+                return t.Call(name, resolved, self.values(given) if takes == "values" else self.events(given))
+            case t.Sum(variables, body, operator):
+                if operator in ("sum", "max"):
+                    self.variables(map(t.Symbol, variables))
+                if len(set(variables)) < len(variables):
+                    raise SymbnError(f"a {operator} runs over the same variable twice")
+                return t.Sum(variables, self.value(body), operator)
+            case t.Independent(left, right, given, negated):
+                return t.Independent(self.variables(left), self.variables(right), self.variables(given), negated)
+            case t.Implies():
+                return term  # it needs no model
+            case t.Phrase(words, groups):
+                return t.Phrase(words, tuple(map(self.group, words, groups)))
+            case t.Compare("=", t.Symbol(name)) if name in self.network:
+                return self.condition(term)
+            case t.Not() | t.Logic() | t.In() if self.mentions_variables(term):
+                return self.condition(term)
+            case t.Span():
+                return self.span_ends(term)
+        return term.with_children([self.value(child) for child in term.children()]) if term.nested else term
+
+    def values(self, terms: Iterable[t.Term]) -> tuple[t.Term, ...]:
+        return tuple(self.value(part) for term in terms for part in self.spelt_out(term))
+
+    def group(self, word: str, group: t.Items) -> t.Items:
+        if word in _PHRASES_ON_VARIABLES:
+            return t.Items(self.variables(group.items))
+        return t.Items(tuple(map(self.value, group.items)))
+
+    def mentions_variables(self, term: t.Term) -> bool:
+        return any(name in self.network for name in symbols_in(term))
+
+    def variables(self, terms: Iterable[t.Term]) -> tuple[t.Term, ...]:
+        found: list[t.Term] = []
+        for part in (part for term in terms for part in self.spelt_out(term)):
+            if isinstance(part, t.Items):
+                found += self.variables(part.items)
+            elif isinstance(part, t.Symbol | t.Var):
+                found.append(t.Var(self.network.node(part.name).name))
+            elif isinstance(part, t.Span):
+                found.append(part)
+            else:
+                raise SymbnError(f"expected a variable, but found {shortened(text(part))}")
+        return tuple(found)
+
+    # Events
+
+    def events(self, terms: Iterable[t.Term]) -> tuple[t.Term, ...]:
+        """What stands between the commas of `P(...)`."""
+        found: list[t.Term] = []
+        for term in terms:
+            match term:
+                case t.Symbol() | t.Var() | t.Span():
+                    found += self.variables([term])
+                case t.Call("do"):
+                    found.append(self.value(term))
+                case t.Items(items):
+                    found += self.events(items)
+                case _:
+                    event = self.condition(term)
+                    found += event.operands if isinstance(event, t.Logic) and event.connective == "and" else [event]
+        return tuple(found)
+
+    def condition(self, term: t.Term) -> t.Term:
+        match term:
+            case t.Symbol(name) | t.Var(name):
+                return t.Is(name, self.network.node(name).on_state)
+            case t.Is(variable, state):
+                self.network.node(variable).state_index(state)
+                return term
+            case t.Not(operand):
+                return t.Not(self.condition(operand))
+            case t.Logic(connective, operands):
+                return t.Logic(connective, tuple(map(self.condition, operands)))
+            case t.Items(items):
+                return t.Logic("and", tuple(map(self.condition, items)))
+            case t.In(t.Symbol(name) | t.Var(name), options):
+                node = self.network.node(name)
+                return t.In(t.Var(name), tuple(self.counterpart(node, option) for option in options))
+            case t.In(subject, options):
+                return t.In(self.random(subject), self.values(options))
+            case t.Compare("=", t.Span() as span, right):
+                return self.observed_span(span, right)
+            case t.Compare("=" | "!=" as relation, t.Symbol(name) | t.Var(name), right):
+                other = self.counterpart(self.network.node(name), right)
+                if relation == "=" and isinstance(other, t.State):
+                    return t.Is(name, other.name)
+                return t.Compare(relation, t.Var(name), other)
+            case t.Compare(relation, left, right) if relation != "≈":
+                return self.ordering(relation, left, right)
+        raise SymbnError(f"{shortened(text(term))} is not an event such as X=1")
+
+    def counterpart(self, node: Node, term: t.Term) -> t.Term:
+        """What follows `X=`: a state of X, else a variable or arithmetic, else, if X is continuous, any value."""
+        if node.continuous:
+            return self.value(term)
+        if (state := state_named(node, term)) is not None:
+            return t.State(state)
+        other = self.value(term)
+        if variables_in(other):
+            return self.random(other)
+        if other != term and (state := state_named(node, other)) is not None:
+            return t.State(state)
+        raise node.no_such_state(term.name if isinstance(term, t.Symbol) else text(term))
+
+    def ordering(self, relation: str, left: t.Term, right: t.Term) -> t.Term:
+        if isinstance(left, t.Symbol) and isinstance(right, t.Symbol) and left.name in self.network:
+            states = self.network.node(left.name).states
+            if right.name in states and state_number(right.name) is None:
+                raise SymbnError(
+                    f"the states of {name_text(left.name)} are not numbers, so {relation} does not apply; "
+                    f"list the ones you mean, as in {name_text(left.name)} in {{{text(right)}}}"
+                )
+        event = self.random(t.Items((left, right)))
+        return t.Compare(relation, *event.children())
+
+    def random(self, term: t.Term) -> t.Term:
+        """Arithmetic in an event. On discrete variables it has no parameters, so a stray name is a misspelling."""
+        resolved = self.value(term)
+        names = variables_in(resolved)
+        if not any(self.network.node(name).continuous for name in names):
+            for name in symbols_in(resolved) if names or not _has_span(resolved) else ():
+                self.network.node(name)
+        return resolved
+
+    # Spans
+
+    def span_ends(self, span: t.Span) -> t.Span:
+        def settled(end: str) -> str:
+            index = read_index(end)
+            if index is None or index.counter not in self.network.settings:
+                return end
+            number = as_fraction(self.network.settings[index.counter or ""])
+            if number is None or number.denominator != 1 or number + index.offset < 0:
+                raise SymbnError(f"the index {end} has to be a whole number")
+            return str(Index(None, int(number) + index.offset))
+
+        ends = t.Span(span.base, settled(span.first), settled(span.last))
+        self.network.node(indexed(span.base, ends.first))
+        return ends
+
+    def spelt_out(self, term: t.Term) -> list[t.Term]:
+        if not isinstance(term, t.Span):
+            return [term]
+        span = self.span_ends(term)
+        if not (span.first.isdigit() and span.last.isdigit()):
+            return [span]
+        if int(span.first) > int(span.last):
+            raise SymbnError(f"the range {text(span)} runs backwards")
+        limits.INDEX.check(int(span.last), text(span))
+        return [t.Symbol(indexed(span.base, index)) for index in range(int(span.first), int(span.last) + 1)]
+
+    def observed_span(self, span: t.Span, observed: t.Term) -> t.Term:
+        variables = self.spelt_out(span)
+        values = observed.items if isinstance(observed, t.Items) else (observed,)
+        if isinstance(variables[0], t.Span):
+            raise SymbnError(f"{text(span)} needs numbers at both ends to be matched with observations")
+        if len(values) != len(variables):
+            raise SymbnError(
+                f"{text(span)} has length {len(variables)}, but the list of observations has length {len(values)}"
+            )
+        events = tuple(self.condition(t.Compare("=", *pair)) for pair in zip(variables, values, strict=True))
+        return t.Logic("and", events) if len(events) > 1 else events[0]
+
+
+def _has_span(term: t.Term) -> bool:
+    return isinstance(term, t.Span) or any(map(_has_span, term.children()))

@@ -1,0 +1,81 @@
+"""Conditional probability tables, and whole joint tables."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from symbn.exact.ratio import Ratio, Value
+from symbn.exact.writing import term_of
+from symbn.model.node import Cell, DiscreteLaw, Node, Piece, none_is_zero
+from symbn.syntax.statements import Assign, Statement
+from symbn.terms.types import Is, Term, Var
+
+
+@dataclass(frozen=True)
+class Table(DiscreteLaw):
+    sizes: tuple[int, ...]
+    values: tuple[Value, ...]
+    """Row after row: the last parent runs faster than the first, and the variable itself fastest."""
+    written: tuple[Term, ...] | None = field(default=None, compare=False)
+    """The entries as typed. Without them, an entry is shown as a decimal where that is exact."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.sizes
+
+    def entry(self, cell: Cell) -> Term:
+        return self._entry_at(self._position(cell))
+
+    def value(self, cell: Cell) -> Value:
+        return self.values[self._position(cell)]
+
+    def pieces(self, node: Node) -> list[Piece]:
+        return [Piece((*node.parents, node.name), self.sizes, self.values)]
+
+    @cached_property
+    def positive(self) -> bool:
+        return none_is_zero(self.values)
+
+    def non_negative(self) -> Sequence[Value]:
+        return [bound for value in self.values if isinstance(value, Ratio) for bound in (value, 1 - value)]
+
+    def statements(self, node: Node, parents: Sequence[Node]) -> list[Statement]:
+        width = len(node.states)
+        rows = itertools.product(*([Is(parent.name, state) for state in parent.states] for parent in parents))
+        return [
+            Assign("P", (Var(node.name),), given, tuple(map(self._entry_at, range(row * width, (row + 1) * width))))
+            for row, given in enumerate(rows)
+        ]
+
+    def _position(self, cell: Cell) -> int:
+        position = 0
+        for size, index in zip(self.sizes, cell, strict=True):
+            position = position * size + index
+        return position
+
+    def _entry_at(self, position: int) -> Term:
+        return self.written[position] if self.written else term_of(self.values[position], decimal=True)
+
+
+@dataclass(frozen=True)
+class Joint:
+    """A model given as one table over all its variables."""
+
+    variables: tuple[str, ...]
+    table: Table
+
+    def statements(self, nodes: Sequence[Node]) -> list[Statement]:
+        cells = itertools.product(*(range(len(node.states)) for node in nodes))
+        return [
+            Assign(
+                "P",
+                tuple(Is(node.name, node.states[i]) for node, i in zip(nodes, cell, strict=True)),
+                (),
+                (self.table.entry(cell),),
+            )
+            for cell in cells
+            if self.table.value(cell) != 0
+        ]

@@ -1,0 +1,1 @@
+"""The one grammar for models, questions and expressions."""

@@ -1,0 +1,145 @@
+"""Text to terms and statements. Names come out as `Symbol`s; `model.resolve` finds what they mean."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from lark import Lark, UnexpectedInput, UnexpectedToken
+
+from symbn import limits
+from symbn.errors import SymbnError, did_you_mean, located, shortened
+from symbn.syntax.statements import Ask, Statement
+from symbn.syntax.trees import Trees
+from symbn.terms.types import Question, Term
+from symbn.terms.walk import depth
+
+DIRECTIVES = ("title", "hidden", "data", "prior", "story", "notation", "position", "matrix")
+"""The words that open a `Directive`."""
+
+COMMANDS = (
+    *("factorise", "factorize", "parameters", "blanket", "independencies", "topological", "separate", "equivalent"),
+    *("imap", "perfect", "argmax", "solve", "stationary", "sensitivity", "posterior", "likelihood", "bayes", "best"),
+)
+"""The words that open a question which is not an expression."""
+
+_VERDICTS = ("independent", "dependent", "not", "follows", "does", "unknown", "none")
+_FIRST_WORD = re.compile(r"\s*(\w*)")
+_ARGUMENT = re.compile(r'\s*["“„]|\s+\w')
+_LABEL = re.compile(r'\s*(?:"(?:[^"]|"")*"|[“„][^”“]*[”“])\s*:')
+_BLANK = " \t\u00a0\u200b\ufeff"
+
+
+@cache
+def _lark() -> Lark:
+    grammar = resources.files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
+    starts = ["statement", "directive", "question", "command", "work"]
+    return Lark(grammar, parser="lalr", start=starts, transformer=Trees())
+
+
+def parse_statements(source: str, file: str) -> Iterator[Statement]:
+    for number, line in numbered_lines(source):
+        place = f"{file}:{number}"
+        with located(place):
+            yield replace(parse_statement(line, place), place=place)
+
+
+def numbered_lines(source: str) -> Iterator[tuple[int, str]]:
+    """The lines that are neither blank nor a comment."""
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", source), 1):
+        line = line.strip().strip(_BLANK)
+        if line and not line.startswith("#"):
+            yield number, line
+
+
+def parse_statement(line: str, place: str | None = None) -> Statement:
+    if line.startswith("?"):
+        return Ask(replace(parse_question(line), place=place))
+    word = _first_word(line)
+    statement: Statement = _parse(line, ("directive",) if _is_directive(line, word) else ("statement",), DIRECTIVES)
+    return statement
+
+
+def parse_question(line: str) -> Question:
+    line = line.strip().removeprefix("?")
+    question: Question = _parse(
+        line, ("command", "question") if _first_word(line) in COMMANDS else ("question",), COMMANDS
+    )
+    return question
+
+
+def parse_term(line: str) -> Term:
+    """An expression, an event, a statement of independence, a question or an answer."""
+    starts = ("command", "question") if _first_word(line) in COMMANDS + _VERDICTS else ("question",)
+    question: Question = _parse(line, starts, ())
+    if question.route or question.wording:
+        raise SymbnError(f"{shortened(line)} has to be an expression alone")
+    return question.term
+
+
+def parse_work(line: str) -> list[tuple[str | None, Term]]:
+    """A line of written work: each expression with the relation before it. A definition has the relation `:=`."""
+    links: list[tuple[str | None, Term]] = _parse(line, ("work",), ())
+    return links
+
+
+def _is_directive(line: str, word: str) -> bool:
+    """A keyword and then its argument. In `data "x": a, b` and `prior -> x`, the word is a variable."""
+    return word in DIRECTIVES and bool(_ARGUMENT.match(line, len(word))) and not _LABEL.match(line, len(word))
+
+
+def _first_word(line: str) -> str:
+    match = _FIRST_WORD.match(line)
+    return match[1] if match else ""
+
+
+def _parse(line: str, starts: tuple[str, ...], keywords: tuple[str, ...]) -> Any:
+    """The first reading that fits; else the complaint of the reading that got furthest."""
+    line = unicodedata.normalize("NFC", line)
+    failures = []
+    for start in starts:
+        try:
+            parsed = _lark().parse(line, start)
+        except UnexpectedInput as failure:
+            at_end = isinstance(failure, UnexpectedToken) and failure.token.type == "$END"
+            failures.append(len(line) if at_end else failure.pos_in_stream or 0)
+            continue
+        if len(line) > 60:
+            limits.NESTING.check(max(map(depth, _terms_in(parsed)), default=0), "this line")
+        return parsed
+    raise SymbnError(_complaint(line, max(failures), keywords))
+
+
+def _terms_in(parsed: Any) -> Iterator[Term]:
+    if isinstance(parsed, Term):
+        yield parsed
+    elif isinstance(parsed, Statement | Question):
+        for field in fields(parsed):
+            yield from _terms_in(getattr(parsed, field.name))
+    elif isinstance(parsed, tuple | list):
+        for item in parsed:
+            yield from _terms_in(item)
+
+
+def _complaint(line: str, position: int, keywords: tuple[str, ...]) -> str:
+    before, rest = line[:position].strip(), line[position:].strip()
+    if not before and not rest:
+        return "there is nothing to read"
+    if not rest:
+        unclosed = line.count("(") > line.count(")")
+        return f"`{shortened(before, 80)}` " + ("lacks a closing bracket" if unclosed else "stops short")
+    cause = f"cannot read `{shortened(rest, 50)}`" + (f" after `{shortened(before, 60)}`" if before else "")
+    if rest[0] in '"“':
+        return cause + ("; the quotation mark is never closed" if line.count('"') % 2 else "")
+    if re.fullmatch(r"\w+", before) and (offer := did_you_mean(before, keywords)):
+        return cause + offer
+    if re.search(r"[\d)]$", before) and re.match(r"[\w(]", rest):
+        return cause + "; write a product with *, and put a name that starts with a digit in double quotes"
+    if re.match(r"[\w<>&'$@.-]", rest):
+        return cause + "; names and states that are not plain words or numbers go in double quotes"
+    return cause

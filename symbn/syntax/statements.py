@@ -1,0 +1,64 @@
+"""The statements of a model, as read from a line or made in Python. Their terms are not yet resolved."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from symbn.terms.types import Question, Term
+
+
+@dataclass(frozen=True)
+class Statement:
+    place: str | None = field(default=None, kw_only=True, compare=False)
+
+
+@dataclass(frozen=True)
+class Declare(Statement):
+    """`G "grade": g1, g2, g3`, or `X: K states`."""
+
+    name: str
+    states: tuple[str, ...] = ()
+    label: str = ""
+    state_count: Term | None = None
+
+
+@dataclass(frozen=True)
+class Edges(Statement):
+    """`a -> c <- b`, or one name alone."""
+
+    names: tuple[str, ...]
+    edges: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Assign(Statement):
+    """`P(events | given) = values`. The head is `P`, or `count`."""
+
+    head: str
+    events: tuple[Term, ...]
+    given: tuple[Term, ...]
+    values: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Distribute(Statement):
+    """`Y | given ~ family(arguments)`. `Z := X xor Y` has the family `:=` and one argument."""
+
+    name: str
+    family: str
+    arguments: tuple[Term, ...]
+    given: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True)
+class Directive(Statement):
+    """A keyword and its arguments: `title "Fuel gauge"`, `prior dirichlet(1) for Gas`. Quoted text is a `Symbol`."""
+
+    keyword: str
+    arguments: tuple[Term, ...]
+    targets: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True)
+class Ask(Statement):
+    question: Question

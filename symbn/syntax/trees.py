@@ -1,0 +1,247 @@
+"""What each rule of the grammar builds."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from typing import Any
+
+from lark import Token, Transformer
+
+from symbn.errors import SymbnError, did_you_mean
+from symbn.syntax import statements as s
+from symbn.terms import types as t
+from symbn.terms.functions import FUNCTIONS
+from symbn.terms.names import indexed, read_index
+from symbn.terms.numerals import read_decimal
+
+PROBABILITY = ("P", "p", "Pr")
+_BINDERS = ("sum", "max", "product", "integral")
+_ROUTES = ("bayes", "joint", "normalising", "eliminating")
+_SPELLINGS = {
+    "==": "=",
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "var": "Var",
+    "cov": "Cov",
+    "ln": "log",
+    "factorize": "factorise",
+    "normalizing": "normalising",
+}
+_GRAPH_TOKEN = re.compile(r'("(?:[^"]|"")*"|\w+)(\[[\w+-]+\])?|\]')
+
+
+def _spelt(word: str) -> str:
+    return _SPELLINGS.get(word, str(word))
+
+
+def _unquoted(word: str) -> str:
+    if word[0] == '"':
+        return word[1:-1].replace('""', '"')
+    return word[1:-1] if word[0] in "“„" else str(word)
+
+
+def _index(text: str) -> str:
+    index = read_index("".join(text.split()).replace("−", "-"))
+    if index is None:
+        raise SymbnError(f"[{text}] is not an index such as [3], [t] or [t-1]")
+    return str(index)
+
+
+def _name(word: str, index: str | None) -> str:
+    name = _unquoted(word)
+    if not name:
+        raise SymbnError("a name cannot be empty")
+    return indexed(name, _index(index[1:-1])) if index else name
+
+
+class Trees(Transformer[Token, Any]):
+    # Expressions
+
+    def number(self, items: list[Any]) -> t.Term:
+        return t.Number(read_decimal(items[0]), "".join(items[0].split()))
+
+    def symbol(self, items: list[Any]) -> t.Term:
+        return t.Symbol(_name(*items) if items[1] else _unquoted(items[0]))
+
+    def span(self, items: list[Any]) -> t.Term:
+        first, last = items[1][1:-1].split("..")
+        return t.Span(_unquoted(items[0]), _index(first), _index(last))
+
+    def call(self, items: list[Any]) -> t.Term:
+        name, arguments, given = _spelt(items[0]), items[1] or (), items[2] or ()
+        if name in PROBABILITY:
+            return t.Prob(arguments, given)
+        if name in _BINDERS and arguments and isinstance(last := arguments[-1], t.Labelled) and not given:
+            variables = [item for item in (*arguments[:-1], last.label) if isinstance(item, t.Symbol)]
+            if len(variables) < len(arguments):
+                raise SymbnError(f"a {name} runs over variables, as in {name}(B, F: ...)")
+            return t.Sum(tuple(variable.name for variable in variables), last.value, name)
+        if name not in FUNCTIONS:
+            if given:
+                raise SymbnError(f"unknown function {name}{did_you_mean(name, ['P', *FUNCTIONS])}")
+            return t.Factor(_unquoted(name), arguments)
+        arity = FUNCTIONS[name].arity
+        if arity is not None and len(arguments) != arity:
+            raise SymbnError(f"{name} takes {arity} argument{'' if arity == 1 else 's'}, not {len(arguments)}")
+        if given and FUNCTIONS[name].takes == "values" and arity is not None:
+            raise SymbnError(f"{name} takes no condition")
+        return t.Call(name, arguments, given)
+
+    def bracketed(self, items: list[Any]) -> Any:
+        return items[0][0] if len(items[0]) == 1 else t.Items(items[0])
+
+    def vector(self, items: list[Any]) -> t.Term:
+        return t.Vector(items[0])
+
+    def graph(self, items: list[Any]) -> t.Term:
+        families: list[list[str]] = [[]]
+        for token in _GRAPH_TOKEN.finditer(items[0]):
+            if token[1]:
+                families[-1].append(_name(token[1], token[2]))
+            else:
+                families.append([])
+        return t.Graph(tuple((child, tuple(parents)) for child, *parents in families[:-1]))
+
+    def power(self, items: list[Any]) -> t.Term:
+        return t.Pow(*items)
+
+    def negative(self, items: list[Any]) -> t.Term:
+        return t.Neg(items[1])
+
+    def positive(self, items: list[Any]) -> Any:
+        return items[1]
+
+    def product(self, items: list[Any]) -> t.Term:
+        def joined(factors: list[t.Term]) -> t.Term:
+            return factors[0] if len(factors) == 1 else t.Mul(tuple(factors))
+
+        factors = [items[0]]
+        for operator, operand in zip(items[1::2], items[2::2], strict=True):
+            if operator.type == "TIMES":
+                factors.append(operand)
+            else:
+                factors = [t.Div(joined(factors), operand)]
+        return joined(factors)
+
+    def total(self, items: list[Any]) -> t.Term:
+        pairs = zip(items[1::2], items[2::2], strict=True)
+        return t.Add((items[0], *(operand if sign == "+" else t.Neg(operand) for sign, operand in pairs)))
+
+    def compare(self, items: list[Any]) -> t.Term:
+        pairs = zip(items[1::2], itertools.pairwise(items[::2]), strict=True)
+        links = tuple(t.Compare(_spelt(relation), *sides) for relation, sides in pairs)
+        return links[0] if len(links) == 1 else t.Logic("and", links)
+
+    def member(self, items: list[Any]) -> t.Term:
+        event = t.In(items[0], items[2])
+        return t.Not(event) if items[1] else event
+
+    def negated(self, items: list[Any]) -> t.Term:
+        return t.Not(items[0])
+
+    def conjunction(self, items: list[Any]) -> t.Term:
+        return t.Logic("and", tuple(items))
+
+    def exclusive(self, items: list[Any]) -> t.Term:
+        return t.Logic("xor", tuple(items))
+
+    def expression(self, items: list[Any]) -> t.Term:
+        return t.Logic("or", tuple(items))
+
+    def labelled(self, items: list[Any]) -> t.Term:
+        return t.Labelled(*items)
+
+    def arguments(self, items: list[Any]) -> tuple[t.Term, ...]:
+        return tuple(items)
+
+    # Questions and written work
+
+    def plain_clause(self, items: list[Any]) -> Any:
+        return self.bracketed(items)
+
+    def conditions(self, items: list[Any]) -> Any:
+        return items[0] if items else ()
+
+    def independent(self, items: list[Any]) -> t.Term:
+        left, negated, right, given = items
+        return t.Independent(left, right, given or (), bool(negated))
+
+    def line(self, items: list[Any]) -> Any:
+        *clauses, conclusion, positive = items
+        if conclusion is not None:
+            return t.Implies(tuple(clauses), conclusion, bool(positive))
+        return clauses[0] if len(clauses) == 1 else t.Series(tuple(clauses))
+
+    def route(self, items: list[Any]) -> t.Route:
+        name, order = _spelt(items[0].lower()), tuple(filter(None, items[1:]))
+        if name not in _ROUTES:
+            raise SymbnError(f"unknown route {name}: the routes are {', '.join(_ROUTES)}")
+        if order and name != "eliminating":
+            raise SymbnError("only `by eliminating` takes an order of variables")
+        return t.Route(name, order)
+
+    def question(self, items: list[Any]) -> t.Question:
+        return t.Question(items[0], items[1], _unquoted(items[2]) if items[2] else "")
+
+    def keywords(self, items: list[Any]) -> t.Term:
+        words: list[str] = []
+        groups: list[t.Items] = []
+        for item in items:
+            if isinstance(item, Token):
+                words.append(_spelt(" ".join(item.split())))
+                groups.append(t.Items(()))
+            elif item is not None:
+                groups[-1] = t.Items(item)
+        return t.Phrase(tuple(words), tuple(groups))
+
+    def command(self, items: list[Any]) -> t.Question:
+        return self.question([items[0], None, items[1]])
+
+    def related(self, items: list[Any]) -> list[tuple[str | None, t.Term]]:
+        return [(relation and _spelt(relation), side) for relation, side in zip(items[::2], items[1::2], strict=True)]
+
+    def definition(self, items: list[Any]) -> list[tuple[str | None, t.Term]]:
+        return [(None, items[0]), (":=", items[1])]
+
+    # Models
+
+    def node(self, items: list[Any]) -> str:
+        return _name(*items)
+
+    def state(self, items: list[Any]) -> str:
+        sign, word, _, bottom = items
+        return ("" if not sign else "+" if sign == "+" else "-") + _name(word, None) + (f"/{bottom}" if bottom else "")
+
+    def atom_count(self, items: list[Any]) -> t.Term:
+        return self.number(items) if items[0].type == "NUMBER" else t.Symbol(str(items[0]))
+
+    def declare(self, items: list[Any]) -> s.Statement:
+        return s.Declare(items[0], tuple(items[2:]), _unquoted(items[1]) if items[1] else "")
+
+    def describe(self, items: list[Any]) -> s.Statement:
+        return s.Declare(items[0], (), _unquoted(items[1]))
+
+    def declare_count(self, items: list[Any]) -> s.Statement:
+        return s.Declare(items[0], (), _unquoted(items[1]) if items[1] else "", items[2])
+
+    def edges(self, items: list[Any]) -> s.Statement:
+        pairs = zip(items[1::2], itertools.pairwise(items[::2]), strict=True)
+        return s.Edges(tuple(items[::2]), tuple((a, b) if arrow in ("->", "→") else (b, a) for arrow, (a, b) in pairs))
+
+    def assign(self, items: list[Any]) -> s.Statement:
+        head, events, given, values = items
+        return s.Assign("P" if head in PROBABILITY else head, events or (), given or (), values)
+
+    def distribute(self, items: list[Any]) -> s.Statement:
+        name, given, law = items
+        if not isinstance(law, t.Call | t.Factor):
+            raise SymbnError("`~` is followed by a distribution, such as N(0, 1) or bernoulli(p)")
+        return s.Distribute(name, law.name, law.children(), given or ())
+
+    def define(self, items: list[Any]) -> s.Statement:
+        return s.Distribute(items[0], ":=", (items[1],))
+
+    def directive(self, items: list[Any]) -> s.Statement:
+        return s.Directive(str(items[0]), items[1] or (), items[3] or ())

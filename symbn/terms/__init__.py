@@ -1,0 +1,1 @@
+"""Terms, and what can be done with them without a model."""

@@ -1,0 +1,50 @@
+"""The built-in functions. A call of any other name is a named factor."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Function:
+    arity: int | None
+    """None if it takes any number of arguments."""
+    latex: str
+    """`#` stands for all the arguments with any condition, `#1` for the first, and `@1` for it bracketed if need be."""
+    takes: Literal["values", "events", "random"] = "values"
+    """Values are ordinary arithmetic. Events read as in `P(...)`. Random arguments hold variables that are not free."""
+
+
+ELEMENTARY = frozenset({"exp", "log", "sqrt", "pi"})
+MOMENTS = frozenset({"E", "Var", "Cov"})
+
+FUNCTIONS = {
+    "exp": Function(1, r"\exp(#)"),
+    "log": Function(1, r"\ln(#)"),
+    "sqrt": Function(1, r"\sqrt{#1}"),
+    "pi": Function(0, r"\pi"),
+    "logistic": Function(1, r"\sigma(#)"),
+    "indicator": Function(1, r"\mathbb{I}[#]"),
+    "E": Function(1, r"\mathbb{E}[#]", "random"),
+    "Var": Function(1, r"\operatorname{var}[#]", "random"),
+    "Cov": Function(2, r"\operatorname{cov}[#]", "random"),
+    "density": Function(None, r"p(#)", "events"),
+    "do": Function(None, r"\operatorname{do}(#)", "events"),
+    "derivative": Function(2, r"\frac{\partial}{\partial #2}\,@1"),
+    # Gaussians
+    "N": Function(None, r"\mathcal{N}(#)"),
+    "noise": Function(1, r"\epsilon_{#1}", "random"),
+    "mean": Function(None, r"\operatorname{mean}(#)", "random"),
+    "precision": Function(None, r"\operatorname{prec}[#]", "random"),
+    "matmul": Function(2, r"@1\,@2"),
+    "transpose": Function(1, r"@1^{\mathsf{T}}"),
+    "inverse": Function(1, r"@1^{-1}"),
+    "det": Function(1, r"\det @1"),
+    # Learning
+    "count": Function(None, r"N(#)", "events"),
+    "theta": Function(None, r"\theta(#)", "events"),
+    "dirichlet": Function(None, r"\operatorname{Dir}(#)"),
+    "beta": Function(None, r"\operatorname{Beta}(#)"),
+    "gamma": Function(1, r"\Gamma(#)"),
+}

@@ -1,0 +1,70 @@
+"""How names and states are spelt: when they need quotes, and the index in `X[t-1]`."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+_WORD = re.compile(r"[^\W\d]\w*")
+_NUMERAL = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,18})?")
+_INDEX = re.compile(r"(?P<position>0|[1-9][0-9]{0,17})|(?P<counter>[^\W\d]\w*)(?P<offset>[+-][1-9][0-9]{0,17})?")
+
+
+class Index(NamedTuple):
+    """`t-1` is the counter t with offset -1; `3` has no counter."""
+
+    counter: str | None
+    offset: int
+
+    def __str__(self) -> str:
+        if self.counter is None:
+            return str(self.offset)
+        return f"{self.counter}{self.offset:+}" if self.offset else self.counter
+
+
+def read_index(text: str) -> Index | None:
+    match = _INDEX.fullmatch(text)
+    if not match:
+        return None
+    return Index(match["counter"], int(match["position"] or match["offset"] or 0))
+
+
+@lru_cache(maxsize=1 << 16)
+def split_index(name: str) -> tuple[str, Index | None]:
+    """A name's base and its index, if it has one."""
+    base, bracket, rest = name.rpartition("[")
+    index = read_index(rest[:-1]) if base and bracket and rest.endswith("]") else None
+    return (name, None) if index is None else (base, index)
+
+
+def indexed(base: str, index: Index | int | str) -> str:
+    return f"{base}[{index}]"
+
+
+def is_template(name: str) -> bool:
+    """Whether the name stands for a whole sequence, as `X[t]` does and `X[3]` does not."""
+    index = split_index(name)[1]
+    return index is not None and index.counter is not None
+
+
+def quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+@lru_cache(maxsize=1 << 16)
+def name_text(name: str) -> str:
+    base, index = split_index(name)
+    # A bare `not` would be read as the operator.
+    word = base if _WORD.fullmatch(base) and base != "not" else quoted(base)
+    return word if index is None else indexed(word, index)
+
+
+@lru_cache(maxsize=1 << 16)
+def state_text(state: str) -> str:
+    return state if (_WORD.fullmatch(state) and state != "not") or _NUMERAL.fullmatch(state) else quoted(state)
+
+
+def natural_key(name: str) -> tuple[tuple[int, str], ...]:
+    """Sorts x2 before x10."""
+    return tuple((len(part) if part.isdigit() else 0, part) for part in re.split(r"(\d+)", name))

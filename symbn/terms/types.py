@@ -1,0 +1,320 @@
+"""Immutable terms: the one tree for entries, events, questions, steps and answers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any, ClassVar, Self
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    nested: ClassVar[tuple[str, ...]] = ()
+    """The fields that hold a term or a tuple of terms, in reading order."""
+
+    def children(self) -> tuple[Term, ...]:
+        found: tuple[Term, ...] = ()
+        for name in self.nested:
+            held = getattr(self, name)
+            found += held if isinstance(held, tuple) else (held,)
+        return found
+
+    def with_children(self, children: Sequence[Term]) -> Self:
+        changes: dict[str, Any] = {}
+        start = 0
+        for name in self.nested:
+            held = getattr(self, name)
+            width = len(held) if isinstance(held, tuple) else 1
+            changes[name] = tuple(children[start : start + width]) if isinstance(held, tuple) else children[start]
+            start += width
+        return replace(self, **changes)
+
+
+# Arithmetic
+
+
+@dataclass(frozen=True, slots=True)
+class Number(Term):
+    """A numeral: never negative, and a terminating decimal. 2/3 is a `Div` and -1 is a `Neg`."""
+
+    value: Fraction
+    written: str = field(default="", compare=False)
+    """As the author typed it (`.9`, `90%`, `1e-3`); empty for a computed number."""
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol(Term):
+    """A parameter. Straight from the parser, any name."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Add(Term):
+    terms: tuple[Term, ...]
+    nested = ("terms",)
+
+
+@dataclass(frozen=True, slots=True)
+class Neg(Term):
+    operand: Term
+    nested = ("operand",)
+
+
+@dataclass(frozen=True, slots=True)
+class Mul(Term):
+    factors: tuple[Term, ...]
+    nested = ("factors",)
+
+
+@dataclass(frozen=True, slots=True)
+class Div(Term):
+    numerator: Term
+    denominator: Term
+    nested = ("numerator", "denominator")
+
+
+@dataclass(frozen=True, slots=True)
+class Pow(Term):
+    base: Term
+    exponent: Term
+    nested = ("base", "exponent")
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Term):
+    """A function from `terms.functions`: `exp(x)`, `E(X | Y=1)`, `do(X=1)`."""
+
+    name: str
+    arguments: tuple[Term, ...]
+    given: tuple[Term, ...] = ()
+    nested = ("arguments", "given")
+
+
+@dataclass(frozen=True, slots=True)
+class Vector(Term):
+    """`[1, 2]`. A matrix is a vector of rows."""
+
+    items: tuple[Term, ...]
+    nested = ("items",)
+
+
+# Random variables and events
+
+
+@dataclass(frozen=True, slots=True)
+class Var(Term):
+    """A random variable. An index is part of its name: `X[3]`, `X[t-1]`."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Span(Term):
+    """`X[1..N]`. Resolving spells out a span between two numbers."""
+
+    base: str
+    first: str
+    last: str
+
+
+@dataclass(frozen=True, slots=True)
+class Is(Term):
+    """The event that a discrete variable is in one state."""
+
+    variable: str
+    state: str
+
+
+@dataclass(frozen=True, slots=True)
+class In(Term):
+    subject: Term
+    options: tuple[Term, ...]
+    nested = ("subject", "options")
+
+
+@dataclass(frozen=True, slots=True)
+class State(Term):
+    """A state's name, where it stands apart from its variable: in `G != g3` and `G in {g1, g2}`."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Compare(Term):
+    relation: str
+    """One of `= ≈ != < <= > >=`."""
+    left: Term
+    right: Term
+    nested = ("left", "right")
+
+
+@dataclass(frozen=True, slots=True)
+class Not(Term):
+    operand: Term
+    nested = ("operand",)
+
+
+@dataclass(frozen=True, slots=True)
+class Logic(Term):
+    connective: str
+    """One of `and`, `or`, `xor`."""
+    operands: tuple[Term, ...]
+    nested = ("operands",)
+
+
+# Probability
+
+
+@dataclass(frozen=True, slots=True)
+class Prob(Term):
+    """`P(events | given)`. A bare `Var` among them is bound by the nearest sum over it, else free."""
+
+    events: tuple[Term, ...]
+    given: tuple[Term, ...] = ()
+    nested = ("events", "given")
+
+
+@dataclass(frozen=True, slots=True)
+class Sum(Term):
+    """`sum(B, F: body)`. The operator may also be `max`, `product` or `integral`, which bind alike."""
+
+    variables: tuple[str, ...]
+    body: Term
+    operator: str = "sum"
+    nested = ("body",)
+
+
+@dataclass(frozen=True, slots=True)
+class Factor(Term):
+    """A named factor at some states or variables: `f1(F=0, G)`."""
+
+    name: str
+    arguments: tuple[Term, ...]
+    nested = ("arguments",)
+
+
+@dataclass(frozen=True, slots=True)
+class Cases(Term):
+    """A value for each combination of states: `F=0: 9/35; F=1: 26/35`. The last variable runs fastest."""
+
+    variables: tuple[str, ...]
+    states: tuple[tuple[str, ...], ...]
+    values: tuple[Term, ...]
+    nested = ("values",)
+
+
+# Statements, questions and answers
+
+
+@dataclass(frozen=True, slots=True)
+class Independent(Term):
+    left: tuple[Term, ...]
+    right: tuple[Term, ...]
+    given: tuple[Term, ...] = ()
+    negated: bool = False
+    nested = ("left", "right", "given")
+
+
+@dataclass(frozen=True, slots=True)
+class Implies(Term):
+    premises: tuple[Term, ...]
+    conclusion: Term
+    assuming_positive: bool = False
+    nested = ("premises", "conclusion")
+
+
+@dataclass(frozen=True, slots=True)
+class Items(Term):
+    """A list: `(wet, dry)` inside a term, `a, h, q` as a whole line. With no items it prints as `none`."""
+
+    items: tuple[Term, ...]
+    nested = ("items",)
+
+
+@dataclass(frozen=True, slots=True)
+class Series(Term):
+    """Lines joined by semicolons: tied assignments, or several statements."""
+
+    items: tuple[Term, ...]
+    nested = ("items",)
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled(Term):
+    """`Cold: 0.4`."""
+
+    label: Term
+    value: Term
+    nested = ("label", "value")
+
+
+@dataclass(frozen=True, slots=True)
+class Graph(Term):
+    """`[a][b|a][c|a:b]`: each variable with its parents."""
+
+    families: tuple[tuple[str, tuple[str, ...]], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase(Term):
+    """Keywords, each followed by its arguments: `solve EQUATION for q`, or a verdict such as `not implied`."""
+
+    words: tuple[str, ...]
+    groups: tuple[Items, ...]
+    nested = ("groups",)
+
+    def after(self, word: str) -> tuple[Term, ...]:
+        """The arguments that follow a keyword; none if the keyword is absent."""
+        return self.groups[self.words.index(word)].items if word in self.words else ()
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    name: str
+    """One of `bayes`, `joint`, `normalising`, `eliminating`."""
+    order: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    term: Term
+    route: Route | None = None
+    wording: str = ""
+    """The author's own words for the question."""
+    place: str | None = field(default=None, compare=False)
+
+
+ZERO = Number(Fraction(0))
+ONE = Number(Fraction(1))
+TWO = Number(Fraction(2))
+
+
+def phrase(word: str, *arguments: Term) -> Phrase:
+    return Phrase((word,), (Items(arguments),))
+
+
+def as_vars(names: Iterable[str]) -> tuple[Var, ...]:
+    return tuple(map(Var, names))
+
+
+def factors_of(term: Term) -> tuple[Term, ...]:
+    return term.factors if isinstance(term, Mul) else (term,)
+
+
+def product_of(factors: Iterable[Term]) -> Term:
+    """A flat product; 1 if there are no factors."""
+    flat = tuple(inner for factor in factors for inner in factors_of(factor))
+    return Mul(flat) if len(flat) > 1 else flat[0] if flat else ONE
+
+
+def sum_of(terms: Iterable[Term]) -> Term:
+    """A written-out sum; 0 if there are no terms."""
+    terms = tuple(terms)
+    return Add(terms) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def summed_over(variables: Iterable[str], body: Term, operator: str = "sum") -> Term:
+    variables = tuple(variables)
+    return Sum(variables, body, operator) if variables else body
