@@ -1,0 +1,43 @@
+"""Exact answers about Bayesian networks, with step-by-step derivations that a small checker has replayed."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from symbn.api.building import discrete as discrete
+    from symbn.api.building import gaussian as gaussian
+    from symbn.api.building import network as network
+    from symbn.api.model import Model as Model
+    from symbn.api.model import load as load
+    from symbn.api.model import parse as parse
+    from symbn.api.results import Distribution as Distribution
+    from symbn.api.results import Verdict as Verdict
+    from symbn.api.solution import Solution as Solution
+    from symbn.api.solution import answer as answer
+    from symbn.api.solution import solve as solve
+    from symbn.api.solution import verify as verify
+    from symbn.errors import SymbnError as SymbnError
+
+# Each name is imported on first use, so that the command starts quickly and the checker can be imported alone.
+_HOMES = {
+    "api.building": ("discrete", "gaussian", "network"),
+    "api.model": ("Model", "load", "parse"),
+    "api.results": ("Distribution", "Verdict"),
+    "api.solution": ("Solution", "answer", "solve", "verify"),
+    "errors": ("SymbnError",),
+}
+__all__ = sorted(name for names in _HOMES.values() for name in names)
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(importlib.import_module(f"symbn.{home}"), name)
+            return globals()[name]
+    raise AttributeError(f"module 'symbn' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -14,6 +14,7 @@ from symbn import limits
 from symbn.errors import SymbnError, did_you_mean, listed
 from symbn.exact.ratio import Value
 from symbn.exact.values import is_zero, value_of
+from symbn.prose import Block
 from symbn.syntax.statements import Statement
 from symbn.terms.names import name_text, state_text
 from symbn.terms.numerals import integer
@@ -31,6 +32,10 @@ class Law(ABC):
     @abstractmethod
     def statements(self, node: Node, parents: Sequence[Node]) -> list[Statement]:
         """The `.bn` statements that read back as this law."""
+
+    def described(self, node: Node, parents: Sequence[Node]) -> Sequence[Block]:
+        """How a document shows the law. If this gives nothing, its statements are shown."""
+        return ()
 
     def parameter_count(self) -> Term | None:
         """How many free numbers the law has; None if as many as a full table."""

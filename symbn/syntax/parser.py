@@ -14,6 +14,7 @@ from lark import Lark, UnexpectedInput, UnexpectedToken
 
 from symbn import limits
 from symbn.errors import SymbnError, did_you_mean, located, shortened
+from symbn.syntax.shortcut import plain_question
 from symbn.syntax.statements import Ask, Statement
 from symbn.syntax.trees import Trees
 from symbn.terms.types import Question, Term
@@ -101,6 +102,8 @@ def _first_word(line: str) -> str:
 def _parse(line: str, starts: tuple[str, ...], keywords: tuple[str, ...]) -> Any:
     """The first reading that fits; else the complaint of the reading that got furthest."""
     line = unicodedata.normalize("NFC", line)
+    if starts == ("question",) and (plain := plain_question(line)):
+        return plain
     failures = []
     for start in starts:
         try:

@@ -1,0 +1,1 @@
+"""The Python interface. `symbn` exports its public names."""

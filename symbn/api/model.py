@@ -1,0 +1,107 @@
+"""Models as users hold them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from symbn.errors import SymbnError
+from symbn.loading import load_network, parse_network, with_settings
+from symbn.model.let import Setting
+from symbn.model.network import Network
+from symbn.model.write import network_text
+from symbn.syntax.parser import parse_term
+from symbn.terms.text import question_text
+from symbn.terms.types import Prob, Symbol, Term, Vector
+
+
+class Model:
+    """A Bayesian network or a bare graph. It never changes, and `str(model)` is its `.bn` text.
+
+    Get one from `symbn.load`, `symbn.parse` or `symbn.network`.
+    """
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(node.name for node in self._network.written_nodes)
+
+    @property
+    def edges(self) -> tuple[tuple[str, str], ...]:
+        return tuple((parent, node.name) for node in self._network.written_nodes for parent in node.parents)
+
+    @property
+    def questions(self) -> tuple[str, ...]:
+        return tuple(map(question_text, self._network.questions))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What reading the file changed, such as rows divided by their sums."""
+        return self._network.notes
+
+    def states(self, variable: str) -> tuple[str, ...]:
+        return self._network.node(variable).states
+
+    def parents(self, variable: str) -> tuple[str, ...]:
+        return self._network.parents(variable)
+
+    def let(self, settings: Mapping[Any, Any]) -> Model:
+        """A copy with parameters set or entries replaced: `{p: 0.3}`, `{"P(G=1 | B=1, F=1)": x}`."""
+        symbols = dict(self._network.symbols)
+        return Model(replace(with_settings(self._network, _settings(settings, symbols)), symbols=symbols))
+
+    def __str__(self) -> str:
+        return network_text(self._network)
+
+    def __repr__(self) -> str:
+        return f"<symbn.Model {self._network.title!r}: {len(self.variables)} variables, {len(self.edges)} edges>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Model) and self._network == other._network
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.edges))
+
+
+def load(
+    source: str | os.PathLike[str] | Any, *, let: Mapping[Any, Any] | None = None, normalise: bool = False
+) -> Model:
+    """Read a model from a file in any format that symbn knows, or take a pgmpy or pyAgrum network."""
+    symbols: dict[str, Any] = {}
+    return Model(replace(load_network(source, _settings(let or {}, symbols), normalise), symbols=symbols))
+
+
+def parse(text: str, *, let: Mapping[Any, Any] | None = None, normalise: bool = False) -> Model:
+    """Read a model from `.bn` text."""
+    if not isinstance(text, str):
+        raise SymbnError(f"parse takes .bn text, not {type(text).__name__}; for a file, use symbn.load")
+    symbols: dict[str, Any] = {}
+    return Model(replace(parse_network(text, "<text>", _settings(let or {}, symbols), normalise), symbols=symbols))
+
+
+def network_of(model: Model) -> Network:
+    if not isinstance(model, Model):
+        raise SymbnError(f"expected a model from symbn.load, symbn.parse or symbn.network, not {type(model).__name__}")
+    return model._network
+
+
+def term_from(value: Any, symbols: dict[str, Any]) -> Term:
+    """A number, sympy expression or string as an unresolved term. Its sympy symbols are noted in `symbols`."""
+    if isinstance(value, str):
+        return parse_term(value)
+    if isinstance(value, list | tuple):
+        return Vector(tuple(term_from(item, symbols) for item in value))
+    from symbn.exact.sympy_bridge import from_python
+
+    return from_python(value, symbols)
+
+
+def _settings(settings: Mapping[Any, Any], symbols: dict[str, Any]) -> list[Setting]:
+    pairs = [(term_from(target, {}), term_from(value, symbols)) for target, value in settings.items()]
+    if not all(isinstance(target, Symbol | Prob) for target, _ in pairs):
+        raise SymbnError('each key of `let` is a parameter, or an entry such as "P(X=1 | Y=0)"')
+    return pairs

@@ -1,0 +1,75 @@
+"""Answers as Python values."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from typing import Any
+
+from symbn.api.model import Model
+from symbn.exact.ratio import Value
+from symbn.exact.sympy_bridge import to_sympy, value_to_sympy
+from symbn.model.network import Network
+from symbn.model.node import Node
+from symbn.planners.kind import kind_of
+from symbn.terms.types import Cases, Graph, Phrase, Term
+
+
+class Verdict(Enum):
+    """The answer to a claim. Only a claim that is shown to hold is truthy."""
+
+    INDEPENDENT = "independent"
+    DEPENDENT = "dependent"
+    NOT_IMPLIED = "not implied"
+    FOLLOWS = "follows"
+    DOES_NOT_FOLLOW = "does not follow"
+    UNKNOWN = "unknown"
+
+    def __str__(self) -> str:
+        return self.value
+
+    def __bool__(self) -> bool:
+        return self in (Verdict.INDEPENDENT, Verdict.FOLLOWS)
+
+
+class Distribution(Mapping[tuple[str, ...], Any]):
+    """Values by tuples of states, one state for each of `variables`. `d[0]` is short for `d[("0",)]`."""
+
+    def __init__(self, variables: tuple[str, ...], values: Mapping[tuple[str, ...], Any]) -> None:
+        self.variables = variables
+        self._values = values
+
+    def __getitem__(self, states: Any) -> Any:
+        return self._values[tuple(map(str, states if isinstance(states, tuple) else (states,)))]
+
+    def __iter__(self) -> Iterator[tuple[str, ...]]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return f"Distribution({self.variables}, {dict(self._values)})"
+
+
+def python_value(network: Network, question: Term, answer: Value | Term) -> Any:
+    if not isinstance(answer, Term):
+        return value_to_sympy(answer, network.symbols)
+    if convert := kind_of(network, question).to_python:
+        return convert(network, question, answer)
+    match answer:
+        case Cases(variables, states, values):
+            cells = zip(itertools.product(*states), values, strict=True)
+            return Distribution(variables, {cell: to_sympy(value, network.symbols) for cell, value in cells})
+        case Phrase(("none",)):
+            return None
+        case Phrase((word,)):
+            return Verdict(word)
+        case Graph(families):
+            return Model(
+                Network(
+                    {name: Node(name, network.node(name).states or ("0", "1"), parents) for name, parents in families}
+                )
+            )
+    return to_sympy(answer, network.symbols)

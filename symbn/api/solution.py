@@ -1,0 +1,95 @@
+"""Asking questions from Python."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from symbn.api.model import Model, network_of
+from symbn.api.results import python_value
+from symbn.errors import SymbnError
+from symbn.exact.sympy_bridge import to_sympy
+from symbn.files import read_text
+from symbn.planners.sheet import answer_of, solve_sheet
+from symbn.proof.checker import check_json
+from symbn.proof.derivation import Sheet
+from symbn.render.outputs import OUTPUTS
+from symbn.render.style import Style
+from symbn.syntax.parser import parse_question
+from symbn.terms.types import Question
+
+
+class Solution:
+    """Worked solutions that the checker has replayed. `str(solution)` is the text that the command prints."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet = sheet
+
+    @property
+    def answers(self) -> tuple[Any, ...]:
+        network = self._sheet.network
+        return tuple(
+            python_value(network, worked.question.term, worked.conclusion.end) for worked in self._sheet.solutions
+        )
+
+    @property
+    def answer(self) -> Any:
+        """The answer to the question; to the last one, if there were several."""
+        return self.answers[-1]
+
+    @property
+    def conditions(self) -> tuple[Any, ...]:
+        """What `answer` assumes about the parameters, as sympy relations."""
+        return tuple(
+            to_sympy(condition, self._sheet.network.symbols) for condition in self._sheet.solutions[-1].conditions
+        )
+
+    def latex(self) -> str:
+        """A whole LaTeX document."""
+        return self._as("latex")
+
+    def markdown(self) -> str:
+        return self._as("markdown")
+
+    def json(self) -> str:
+        """The saved derivation, which `symbn.verify` replays."""
+        return self._as("json")
+
+    def __str__(self) -> str:
+        return self._as("text")
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()
+
+    def _as(self, output: str) -> str:
+        return OUTPUTS[output].write(self._sheet, Style())
+
+
+def answer(model: Model, question: str) -> Any:
+    """The exact answer to a question, with no steps planned."""
+    network = network_of(model)
+    asked, found = answer_of(network, _question(question))
+    return python_value(network, asked, found)
+
+
+def solve(model: Model, *questions: str) -> Solution:
+    """Worked solutions to these questions, else to the model's own. Later ones cite earlier results."""
+    network = network_of(model)
+    asked = tuple(map(_question, questions)) or network.questions
+    if not asked:
+        raise SymbnError("there is no question: pass one, or put a `?` line in the model")
+    return Solution(solve_sheet(network, asked))
+
+
+def verify(saved: str | os.PathLike[str]) -> None:
+    """Replay a saved derivation, given as JSON text or as a file's path. Raises `SymbnError` if it is wrong."""
+    if isinstance(saved, str) and saved.lstrip().startswith("{"):
+        check_json(saved, "<text>")
+    else:
+        check_json(read_text(saved), os.fspath(saved))
+
+
+def _question(question: str) -> Question:
+    if not isinstance(question, str):
+        raise SymbnError(f'a question is text, such as "P(F=0 | G=0)", not {type(question).__name__}')
+    return parse_question(question)

@@ -1,0 +1,64 @@
+"""The `symbn` command: finds the subcommand, and turns every way of stopping into an exit status."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import os
+import pkgutil
+import sys
+
+import click
+
+from symbn import commands
+from symbn.errors import SymbnError
+
+_BAD_INPUT = 2
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    """Each module of `symbn.commands` is the command of its name, and is imported only when it runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(found.name for found in pkgutil.iter_modules(commands.__path__) if found.name != "options")
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = getattr(importlib.import_module(f"symbn.commands.{cmd_name}"), cmd_name)
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="symbn")
+def symbn() -> None:
+    """Exact answers about Bayesian networks, with checked step-by-step derivations.
+
+    Exit status: 0 done; 1 a claim or a derivation is wrong; 2 bad input or a limit.
+    """
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = symbn.main(prog_name="symbn", standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+        return _BAD_INPUT
+    except SymbnError as error:
+        click.echo(str(error) if error.place else f"symbn: {error}", err=True)
+        return _BAD_INPUT
+    except (RecursionError, MemoryError) as error:
+        cause = "nests too deeply" if isinstance(error, RecursionError) else "needs more memory than there is"
+        click.echo(f"symbn: this input {cause}", err=True)
+        return _BAD_INPUT
+    except (KeyboardInterrupt, click.Abort):
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        return 0
+    return status if isinstance(status, int) else 0

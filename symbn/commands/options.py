@@ -1,0 +1,91 @@
+"""What the commands share: reading MODEL, writing results, and showing progress."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
+
+import click
+
+from symbn import progress
+from symbn.errors import SymbnError
+from symbn.files import write_atomically
+from symbn.loading import load_network
+from symbn.model.let import read_setting
+from symbn.model.network import Network
+from symbn.terms.types import Question
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_SECONDS_BEFORE_PROGRESS = 1.0
+
+
+def model_options(command: Command) -> Command:
+    """Adds `--let` and `--normalise`, which reach the command as `lets` and `normalise`."""
+    let = click.option(
+        "--let",
+        "lets",
+        multiple=True,
+        metavar="SETTING",
+        help='Set a parameter ("p = 0.3") or replace an entry ("P(G=1 | B=1, F=1) = x"). May be repeated.',
+    )
+    normalise = click.option(
+        "--normalise", "--normalize", "normalise", is_flag=True, help="Divide every row by its sum."
+    )
+    return let(normalise(command))
+
+
+def read_model(path: str, lets: Sequence[str], normalise: bool, questions: Sequence[Question] = ()) -> Network:
+    network = load_network(path, list(map(read_setting, lets)), normalise, questions)
+    for note in network.notes:
+        click.echo(f"note: {note}", err=True)
+    return network
+
+
+def check_output(output: str | None, *inputs: str) -> None:
+    """Refuse, before the work starts, an output file that cannot be written or that is one of the inputs."""
+    if output is None:
+        return
+    if os.path.isdir(output) or not os.path.isdir(os.path.dirname(output) or "."):
+        raise SymbnError("cannot write the file: it is a folder, or its folder does not exist", output)
+    if os.path.exists(output) and any(os.path.exists(path) and os.path.samefile(path, output) for path in inputs):
+        raise SymbnError("this is an input, and writing to it would lose it; choose another name", output)
+
+
+def emit(content: str | bytes, output: str | None) -> None:
+    if output is not None:
+        write_atomically(output, content)
+        return
+    try:
+        click.echo(content, nl=False)
+    except BrokenPipeError:
+        raise click.exceptions.Exit(0) from None  # click would make it status 1, which means a wrong derivation
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """On a terminal, a progress bar once the work has taken a second."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    started = time.monotonic()
+    bars: list[Any] = []
+    with ExitStack() as stack:
+
+        def report(work: str, done: int, total: int) -> None:
+            if not bars:
+                if time.monotonic() - started < _SECONDS_BEFORE_PROGRESS:
+                    return
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
+                bars[0].add_task(work)
+            bars[0].update(0, description=work, completed=done, total=total)
+
+        stack.callback(progress.listener.reset, progress.listener.set(report))
+        yield

@@ -1,0 +1,28 @@
+"""`symbn verify`."""
+
+from __future__ import annotations
+
+import click
+
+from symbn.commands.options import emit, showing_progress
+from symbn.errors import ProofError, shortened
+from symbn.files import read_text
+from symbn.proof.checker import check_json
+from symbn.prose import counted
+
+
+@click.command()
+@click.argument("file")
+def verify(file: str) -> int:
+    """Replay a saved derivation through the checker."""
+    try:
+        with showing_progress():
+            solutions = check_json(read_text(file), file)
+    except ProofError as error:
+        emit(f"{error}\n", None)
+        return 1
+    for solution in solutions:
+        trusted = "" if solution.replayed else "; in part computed, not replayed"
+        steps = counted(solution.steps, "step")
+        emit(f"verified: {shortened(solution.question)}  =>  {shortened(solution.answer)}  ({steps}{trusted})\n", None)
+    return 0

@@ -1,0 +1,50 @@
+"""Joint probabilities of events with or, not and arithmetic, taken case by case where the cases are few."""
+
+from __future__ import annotations
+
+from symbn.model.network import Network
+from symbn.planners.arithmetic import put_together
+from symbn.planners.discrete.eliminating import chosen_order, size
+from symbn.planners.discrete.sums import MOST_TERMS
+from symbn.planners.proof import Draft
+from symbn.proof.derivation import Lemma
+from symbn.proof.rules.events import compound_events, favourable_cases, opposite
+from symbn.terms.binding import free_variables
+from symbn.terms.types import Is, Logic, Not, Prob, Term
+from symbn.terms.walk import variables_in
+
+_MOST_CASES_SEARCHED = 10_000
+_MOST_CASES_WITH_LEMMAS = 4
+
+
+def joint_of_compound_events(draft: Draft) -> Lemma | None:
+    """None if the events are simple, or have so many cases that an indicator serves better."""
+    proof, line = draft.proof, draft.line
+    assert isinstance(line, Prob)
+    network, compound = proof.network, compound_events(line.events)
+    if not compound or free_variables(line) or chosen_order(proof) is not None:
+        return None
+    if len(compound) == 1 and _is_easier_negated(network, compound[0]):
+        draft.apply("complement", compound[0]).attempt("factorise")
+        return put_together(draft)
+    if size(network, variables_in(*compound)) > _MOST_CASES_SEARCHED:
+        return None
+    names = variables_in(line)
+    direct = network.joint is None and len(network.ancestors(names)) == len(names)
+    if len(favourable_cases(network, line.events)) > (MOST_TERMS if direct else _MOST_CASES_WITH_LEMMAS):
+        return None
+    draft.apply("cases").attempt("factorise")
+    return put_together(draft)
+
+
+def _is_easier_negated(network: Network, event: Term) -> bool:
+    """`not X=1`, and an `or` of three or more on/off variables, have a single case when negated."""
+    if isinstance(event, Not):
+        negated = opposite(event)
+        return all(
+            isinstance(part, Is)
+            for part in (negated.operands if isinstance(negated, Logic) and negated.connective == "and" else [negated])
+        )
+    if not isinstance(event, Logic) or event.connective != "or" or len(event.operands) < 3:
+        return False
+    return all(isinstance(part, Is) and len(network.states(part.variable)) == 2 for part in event.operands)

@@ -1,0 +1,95 @@
+"""The closing sentence: what the evidence did to the probability."""
+
+from __future__ import annotations
+
+from symbn.engine.discrete import probability
+from symbn.errors import LimitError
+from symbn.exact.values import sign, value_of
+from symbn.model.network import Network, simple_variables
+from symbn.planners.arithmetic import substitute
+from symbn.planners.proof import Proof
+from symbn.proof.derivation import Lemma
+from symbn.prose import Amount, Cite, Prose, joined
+from symbn.terms.binding import free_variables
+from symbn.terms.types import Is, Prob, Term
+from symbn.terms.walk import symbols_in, variables_in
+
+_MOST_EVENTS_NAMED = 3
+_MOST_ANCESTORS = 100
+
+
+def comparison_with_prior(proof: Proof, term: Term, posterior: Term) -> Prose:
+    assert isinstance(term, Prob)
+    if not term.given or free_variables(term) or symbols_in(posterior) or len(term.events) > _MOST_EVENTS_NAMED:
+        return ()
+    if set(term.events) & set(term.given) or proof.known(term):
+        return ()
+    if len(proof.network.ancestors(variables_in(*term.events))) > _MOST_ANCESTORS:
+        return ()
+    try:
+        return _explaining_away(proof, term, posterior) or _change(proof, term, posterior)
+    except LimitError:
+        return ()  # the prior is harder than the question
+
+
+def _proved(proof: Proof, term: Prob) -> tuple[Term, Lemma | None]:
+    """A value for the sentence, derived like any other though not shown; and its lemma if that was shown earlier."""
+    earlier = proof.known(term)
+    with proof.aside():
+        lemma = substitute(proof.chain(term), [earlier]).finish() if earlier else proof.derive(term)
+    return lemma.end, earlier
+
+
+def _change(proof: Proof, term: Prob, posterior: Term) -> Prose:
+    direction = sign(value_of(posterior) - probability(proof.network, term.events))
+    if direction is None:
+        return ()
+    prior, _ = _proved(proof, Prob(term.events))
+    evidence: Prose = (
+        ("Observing ", *joined(term.given)) if len(term.given) <= _MOST_EVENTS_NAMED else ("The evidence",)
+    )
+    subject = (" the probability of ", *joined(term.events))
+    if direction == 0:
+        return (*evidence, " leaves", *subject, " unchanged, at ", Amount(prior), ".")
+    return (
+        *evidence,
+        " raises" if direction > 0 else " lowers",
+        *subject,
+        " from ",
+        Amount(prior),
+        " to ",
+        Amount(posterior),
+        ".",
+    )
+
+
+def _explaining_away(proof: Proof, term: Prob, posterior: Term) -> Prose:
+    network, cause = proof.network, term.events[0]
+    simple = simple_variables(term.children()) is not None and len(term.events) == 1
+    if not simple or network.joint or network.has_parameters or not 2 <= len(term.given) <= _MOST_EVENTS_NAMED + 1:
+        return ()
+    assert isinstance(cause, Is)
+    for rival in term.given:
+        assert isinstance(rival, Is)
+        rest = tuple(event for event in term.given if event != rival)
+        effects = [event for event in rest if isinstance(event, Is) and _is_common_effect(network, event, cause, rival)]
+        if not effects:
+            continue
+        others = tuple(event for event in rest if event not in effects)
+        both_suspected = all(
+            sign(probability(network, (suspect,), rest) - probability(network, (suspect,), others)) == 1
+            for suspect in (cause, rival)
+        )
+        if both_suspected and sign(value_of(posterior) - probability(network, (cause,), rest)) == -1:
+            before, lemma = _proved(proof, Prob((cause,), rest))
+            earlier: Prose = (Cite(lemma.number),) if lemma else (Prob((cause,), rest), ", which is ", Amount(before))
+            effect = " explains away their common effect" + ("s " if len(effects) > 1 else " ")
+            return ("This is less than ", *earlier, ": ", rival, effect, *joined(effects), ".")
+    return ()
+
+
+def _is_common_effect(network: Network, effect: Is, first: Is, second: Is) -> bool:
+    """Each cause reaches the effect, and neither is a cause of the other."""
+    causes = {first.variable, second.variable}
+    related = any(causes <= set(network.ancestors([name])) for name in causes)
+    return not related and causes <= set(network.ancestors([effect.variable]))

@@ -1,0 +1,98 @@
+"""The only place where a line follows from another. Planners and the checker both go through it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from symbn import limits
+from symbn.errors import ProofError, did_you_mean
+from symbn.model.network import Network
+from symbn.proof import rules as _registered  # noqa: F401
+from symbn.proof.derivation import Lemma, Step
+from symbn.proof.possibility import Evidence
+from symbn.proof.rule import RULES, Use
+from symbn.terms.types import Cases, Compare, Factor, Prob, Term
+from symbn.terms.walk import Path, at, replaced, subterms, variables_in
+
+
+class Kernel:
+    """The lemmas of one document, numbered from 1. A step can cite only finished lemmas, so none is circular."""
+
+    def __init__(self) -> None:
+        self.lemmas: list[Lemma] = []
+        self.definitions: dict[str, Lemma] = {}
+        self._steps_taken = 0
+
+    def step(
+        self,
+        network: Network,
+        line: Term,
+        name: str,
+        path: Path,
+        arguments: Sequence[Term],
+        numbers: Sequence[int],
+        evidence: Evidence,
+    ) -> Step:
+        self._steps_taken += 1
+        limits.DERIVATION.check(self._steps_taken, "the derivation")
+        if name not in RULES:
+            raise ProofError(f"there is no rule {name!r}{did_you_mean(name, RULES)}")
+        for number in numbers:
+            if not 1 <= number <= len(self.lemmas):
+                raise ProofError(f"chain {number} is not proved before this step, so citing it would be circular")
+        try:
+            term = at(line, path)
+        except IndexError:
+            raise ProofError(f"the line has no position {list(path)}") from None
+        cited = [self.lemmas[number - 1] for number in numbers]
+        use = Use(network, term, tuple(arguments), cited, self.definitions, evidence)
+        rewrite = RULES[name].rewrite(use)
+        if path and isinstance(rewrite.term, Cases):
+            raise ProofError("a table can only be a whole line")
+        inherited = [condition for lemma in use.lemmas for condition in lemma.conditions]
+        return Step(
+            name,
+            replaced(line, path, rewrite.term),
+            path,
+            tuple(arguments),
+            tuple(numbers),
+            evidence.witnesses,
+            tuple(dict.fromkeys([*inherited, *use.conditions])),
+            rewrite.replayed and all(lemma.replayed for lemma in cited),
+            rewrite.reason,
+            rewrite.exhibits,
+            rewrite.working,
+        )
+
+    def establish(self, network: Network, start: Term, steps: Sequence[Step]) -> Lemma:
+        lemma = Lemma(len(self.lemmas) + 1, network, start, tuple(steps))
+        for index, step in enumerate(steps):
+            if step.rule == "define":
+                if index or step.at or not isinstance(start, Factor):
+                    raise ProofError("a definition has to open a chain of its own")
+                self.definitions[start.name] = lemma
+        self.lemmas.append(lemma)
+        return lemma
+
+
+def conditions_of(conclusion: Lemma, evidence: Evidence) -> tuple[Term, ...]:
+    """What an answer assumes. A table entry is defined even on impossible evidence, but a question is not."""
+    network = conclusion.network
+    conditions = dict.fromkeys(conclusion.conditions)
+    if not network.bare:
+        for part in subterms(conclusion.start):
+            if isinstance(part, Prob) and network.is_entry(part) and _is_discrete(network, part):
+                conditions.update(dict.fromkeys(evidence.possible(network, part.given)))
+    return tuple(condition for condition in conditions if not any(_implies(other, condition) for other in conditions))
+
+
+def _is_discrete(network: Network, entry: Prob) -> bool:
+    return all(network.node(name).states for name in variables_in(entry))
+
+
+def _implies(stronger: Term, weaker: Term) -> bool:
+    """P(A, B) != 0 makes P(A) != 0 needless."""
+    match stronger, weaker:
+        case Compare("!=", Prob(more, ())), Compare("!=", Prob(fewer, ())):
+            return set(fewer) < set(more)
+    return False

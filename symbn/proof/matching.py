@@ -1,0 +1,65 @@
+"""When two terms are the same but for order, and when a term is an instance of a lemma."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+
+from symbn.proof.derivation import Lemma
+from symbn.terms.binding import bound, free_variables
+from symbn.terms.types import Add, Call, Factor, Is, Mul, Prob, Sum, Term, Var
+
+
+def unordered(term: Term) -> Hashable:
+    """A key that ignores the order and nesting of sums and products, and the order of events."""
+    match term:
+        case Prob(events, given):
+            return Prob, frozenset(events), frozenset(given)
+        case Add() | Mul():
+            return type(term).__name__, frozenset(Counter(map(unordered, _flattened(term, type(term)))).items())
+        case Sum(variables, body, operator):
+            return operator, frozenset(variables), unordered(body)
+    if not term.nested:
+        return term
+    children = term.children()
+    return term.with_children([Var("")] * len(children)), tuple(map(unordered, children))
+
+
+def _flattened(term: Term, kind: type) -> list[Term]:
+    return [part for child in term.children() for part in _flattened(child, kind)] if isinstance(term, kind) else [term]
+
+
+class LemmaIndex:
+    """Finds the lemma whose start is a given term, perhaps with states for its free variables."""
+
+    def __init__(self, lemmas: Iterable[Lemma] = ()) -> None:
+        self._by_shape: dict[Hashable, list[Lemma]] = {}
+        for lemma in lemmas:
+            self.add(lemma)
+
+    def add(self, lemma: Lemma) -> None:
+        self._by_shape.setdefault(_shape(lemma.start), []).append(lemma)
+
+    def find(self, term: Term) -> tuple[Lemma, dict[str, str]] | None:
+        for lemma in self._by_shape.get(_shape(term), ()):
+            stated = {slot.variable: slot.state for slot in _slots(term) if isinstance(slot, Is)}
+            states = {name: stated[name] for name in free_variables(lemma.start) if name in stated}
+            if unordered(bound(lemma.start, states)) == unordered(term):
+                return lemma, states
+        return None
+
+    def instance(self, term: Term) -> tuple[Lemma, Term] | None:
+        """The lemma, and what it says that the term equals."""
+        found = self.find(term)
+        return found and (found[0], bound(found[0].cited_form, found[1]))
+
+
+def _slots(term: Term) -> tuple[Term, ...]:
+    return term.children() if isinstance(term, Prob | Factor | Call) else ()
+
+
+def _shape(term: Term) -> Hashable:
+    if not isinstance(term, Prob | Factor | Call):
+        return type(term).__name__
+    stateless = frozenset(Var(slot.variable) if isinstance(slot, Is) else unordered(slot) for slot in _slots(term))
+    return type(term).__name__, getattr(term, "name", ""), stateless

@@ -1,0 +1,7 @@
+"""The rules. Importing this package registers those of every module in it."""
+
+import importlib
+import pkgutil
+
+for _module in pkgutil.walk_packages(__path__, f"{__name__}."):
+    importlib.import_module(_module.name)

@@ -1,0 +1,171 @@
+"""From probabilities to numbers: table look-up, citing a lemma, and arithmetic."""
+
+from __future__ import annotations
+
+from symbn import limits
+from symbn.errors import shortened
+from symbn.exact.values import is_arithmetic, is_operation, same
+from symbn.exact.writing import term_of
+from symbn.model.events import all_assignments, cells, holds
+from symbn.proof.matching import LemmaIndex
+from symbn.proof.rule import Rewrite, Use, rule
+from symbn.proof.rules.algebra import written_size
+from symbn.proof.rules.probability import is_plain
+from symbn.prose import Cite, Prose, joined
+from symbn.terms.binding import Assignment, bound, free_variables
+from symbn.terms.text import text
+from symbn.terms.types import (
+    ONE,
+    ZERO,
+    Call,
+    Cases,
+    Mul,
+    Number,
+    Prob,
+    Sum,
+    Symbol,
+    Term,
+    Var,
+    Vector,
+    factors_of,
+    product_of,
+    sum_of,
+)
+from symbn.terms.walk import rewritten, subterms
+
+_MOST_WORKED_CELLS = 64
+
+
+@rule()
+def look_up(use: Use) -> Rewrite:
+    """P(X=x | its parents' states) = the entry of X's table, for every such probability here"""
+
+    def change(part: Term) -> Term | None:
+        if isinstance(part, Prob) and _is_entry(use, part) and not free_variables(part):
+            table, cell = use.network.locate(part, {})
+            return table.entry(cell)
+        return None
+
+    result = rewritten(use.term, change)
+    use.require(result is not use.term, "no probability here is an entry of a table")
+    return Rewrite(
+        result, ("from the table" if isinstance(use.term, Prob) or use.network.joint else "from the tables",)
+    )
+
+
+@rule()
+def cite(use: Use) -> Rewrite:
+    """The start of a cited lemma = its end, for any states of its free variables, wherever it stands here"""
+    index = LemmaIndex(use.lemmas)
+    used: dict[int, None] = {}
+
+    def change(part: Term) -> Term | None:
+        found = None if isinstance(part, Var | Symbol | Number) else index.instance(part)
+        if found is None:
+            return None
+        use.require(part is use.term or not isinstance(found[1], Cases), "a table can only be a whole line")
+        used[found[0].number] = None
+        return found[1]
+
+    result = rewritten(use.term, change)
+    use.require(used and len(used) == len(use.lemmas), "a cited lemma is not about anything in this line")
+    return Rewrite(result, _by(list(used)))
+
+
+@rule(by_value=True)
+def arithmetic(use: Use) -> Rewrite:
+    """Arithmetic = its value, in decimals if it has any and they end; or the argument, if that has the same value"""
+    if use.arguments:
+        use.require(len(use.arguments) == 1 and _agree(use, use.term, use.arguments[0]), "the two values differ")
+        return Rewrite(use.arguments[0])
+    return Rewrite(_calculated(use, use.term, _has_decimals(use.term)))
+
+
+@rule(by_value=True)
+def lowest_terms(use: Use) -> Rewrite:
+    """A value, or a table or matrix of values = the same as fractions in lowest terms"""
+    return Rewrite(_calculated(use, use.term, decimal=False))
+
+
+@rule(by_value=True)
+def tabulate(use: Use) -> Rewrite:
+    """A term = its value for each state of its free variables: write out, look up, cite and calculate, cell by cell
+
+    The arguments, if any, give the variables their order.
+    """
+    free = free_variables(use.term)
+    names = use.variables() or free
+    use.require(set(free) <= set(names), "the table has to list every free variable")
+    count = cells(use.network, names)
+    limits.DERIVATION.check(count * written_size(use, use.term), "a table")
+    index = LemmaIndex(use.lemmas)
+    working, values = [], []
+    for states in all_assignments(use.network, names):
+        numbers = _numbers(use, index, use.term, states)
+        values.append(_calculated(use, numbers, _has_decimals(numbers)))
+        if count <= _MOST_WORKED_CELLS:
+            working.append(numbers)
+    table = Cases(tuple(names), tuple(map(use.network.states, names)), tuple(values)) if names else values[0]
+    return Rewrite(table, _by([lemma.number for lemma in use.lemmas]) or ("from the tables",), working=tuple(working))
+
+
+def _numbers(use: Use, index: LemmaIndex, term: Term, states: Assignment) -> Term:
+    """The arithmetic that a term stands for. Terms of a sum in which an indicator is 0 are left out."""
+
+    def change(part: Term) -> Term | None:
+        match part:
+            case Mul(factors):
+                tests = [factor for factor in factors if isinstance(factor, Call) and factor.name == "indicator"]
+                if any(change(test) == ZERO for test in tests):
+                    return ZERO
+                return product_of(rewritten(factor, change) for factor in factors if factor not in tests)
+            case Call("indicator", (event,)):
+                return ONE if holds(event, states) else ZERO
+            case Sum(variables, body, "sum"):
+                terms = (
+                    _numbers(use, index, body, {**states, **inner}) for inner in all_assignments(use.network, variables)
+                )
+                return sum_of(summand for summand in terms if summand is not ZERO or not _is_indicated(body))
+            case Var():
+                return bound(part, states)
+            case Prob() if use.network.is_entry(part):
+                table, cell = use.network.locate(part, states)
+                return table.entry(cell)
+        if is_operation(part):
+            return None
+        found = index.instance(bound(part, states))
+        if found is None or not is_arithmetic(found[1]):
+            use.fail(f"{shortened(text(part))} is neither an entry nor worked out by a cited lemma")
+        return found[1]
+
+    return rewritten(term, change)
+
+
+def _is_indicated(body: Term) -> bool:
+    return any(isinstance(factor, Call) and factor.name == "indicator" for factor in factors_of(body))
+
+
+def _is_entry(use: Use, term: Prob) -> bool:
+    return is_plain(use.network, term) and use.network.is_entry(term)
+
+
+def _calculated(use: Use, term: Term, decimal: bool) -> Term:
+    if isinstance(term, Cases | Vector):
+        return term.with_children([_calculated(use, cell, decimal) for cell in term.children()])
+    return term_of(use.value(term), decimal)
+
+
+def _agree(use: Use, first: Term, second: Term) -> bool:
+    if isinstance(first, Vector) and isinstance(second, Vector) and len(first.items) == len(second.items):
+        return all(_agree(use, *pair) for pair in zip(first.items, second.items, strict=True))
+    return same(use.value(first), use.value(second))
+
+
+def _has_decimals(term: Term) -> bool:
+    return any(isinstance(part, Number) and part.value.denominator > 1 for part in subterms(term))
+
+
+def _by(numbers: list[int]) -> Prose:
+    if len(numbers) > 4:
+        return ("from the results above",)
+    return ("by ", *joined(map(Cite, sorted(numbers)))) if numbers else ()

@@ -1,0 +1,52 @@
+"""Worked solutions as the JSON document that the checker reads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from symbn.model.network import Network
+from symbn.model.write import network_text
+from symbn.proof.derivation import Lemma, Step, Worked
+from symbn.terms.text import question_text, text
+
+FORMAT = 1
+
+
+def saved_document(network: Network, solutions: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    return {"format": FORMAT, "model": network_text(network, with_questions=False), "solutions": list(solutions)}
+
+
+def saved_solution(worked: Worked) -> dict[str, Any]:
+    return {
+        "question": question_text(replace(worked.question, wording="")),
+        "answer": text(worked.conclusion.end),
+        "conditions": list(map(text, worked.conditions)),
+        **_present(witnesses=list(map(text, worked.witnesses))),
+        "chains": [_chain(lemma, worked.conclusion.network) for lemma in worked.lemmas],
+    }
+
+
+def _chain(lemma: Lemma, main: Network) -> dict[str, Any]:
+    model = "" if lemma.network is main else network_text(lemma.network, with_questions=False)
+    return {
+        "number": lemma.number,
+        **_present(model=model),
+        "start": text(lemma.start),
+        "steps": list(map(_step, lemma.steps)),
+    }
+
+
+def _step(step: Step) -> dict[str, Any]:
+    details = _present(
+        at=list(step.at),
+        arguments=list(map(text, step.arguments)),
+        lemmas=list(step.lemmas),
+        witnesses=list(map(text, step.witnesses)),
+    )
+    return {"rule": step.rule, **details, "result": text(step.result)}
+
+
+def _present(**fields: Any) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value}

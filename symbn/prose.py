@@ -1,0 +1,138 @@
+"""What a worked solution is made of, in no particular output format. Every string here is plain text."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import TYPE_CHECKING
+
+from symbn.graph.order import Parents
+from symbn.graph.separation import Meeting, Trail
+from symbn.terms.types import Term
+
+if TYPE_CHECKING:
+    from symbn.model.network import Network
+
+
+class Detail(IntEnum):
+    """The least level of detail at which a line is shown. The reason of a line not shown moves to the next one."""
+
+    BRIEF = 0
+    NORMAL = 1
+    FULL = 2
+    NEVER = 3
+
+
+@dataclass(frozen=True)
+class Cite:
+    """A reference to a lemma, shown as its equation's number."""
+
+    lemma: int
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A constant in running text: "0.1", or "about 0.257"."""
+
+    term: Term
+
+
+@dataclass(frozen=True)
+class Arrows:
+    """A path or an edge. `forward[i]` says whether the arrow after `names[i]` points to the right."""
+
+    names: tuple[str, ...]
+    forward: tuple[bool, ...]
+
+
+@dataclass(frozen=True)
+class Meets:
+    """How arrows meet at a node, worded to follow "is": "head-to-head", or "a collider"."""
+
+    meeting: Meeting
+
+
+Inline = str | Term | Cite | Amount | Arrows | Meets
+Prose = tuple[Inline, ...]
+"""Running text. Its parts are joined with nothing between them."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    prose: Prose
+    level: int = 2
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    prose: Prose
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: tuple[Prose, ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table. Long ones run over pages."""
+
+    header: tuple[Prose, ...]
+    rows: tuple[tuple[Prose, ...], ...]
+    caption: Prose = ()
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of mathematics. Without a left side it continues the line before."""
+
+    left: Term | None
+    links: tuple[tuple[str, Term], ...]
+    """Each term with the relation before it: `=`, `≈`, `:=`, `~`, `<` and so on."""
+    reason: Prose = ()
+    boxed: int | None = None
+    """Which link is the answer."""
+
+
+@dataclass(frozen=True)
+class Equations:
+    rows: tuple[Row, ...]
+    lemma: int | None = None
+    """Set if something cites these equations, which then get a number."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A graph, where the output format can draw one."""
+
+    network: Network
+    observed: tuple[str, ...] = ()
+    trail: Trail = ()
+    """A path to mark."""
+    blocked_at: str | None = None
+    cut: tuple[tuple[str, str], ...] = ()
+    """Edges that an intervention removes."""
+
+
+Block = Heading | Paragraph | Bullets | Grid | Equations | Picture
+
+
+def arrows(parents: Parents, trail: Trail) -> Arrows:
+    return Arrows(trail, tuple(before in parents(after) for before, after in itertools.pairwise(trail)))
+
+
+def joined(items: Iterable[Inline | Prose], last: str = " and ", between: str = ", ") -> Prose:
+    """`a, b and c`."""
+    parts = [item if isinstance(item, tuple) else (item,) for item in items]
+    prose: list[Inline] = []
+    for index, part in enumerate(parts):
+        if index:
+            prose.append(last if index == len(parts) - 1 else between)
+        prose += part
+    return tuple(prose)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

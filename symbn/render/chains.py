@@ -1,0 +1,141 @@
+"""A lemma as the lines that a reader sees."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbn.exact.values import is_arithmetic
+from symbn.proof.derivation import Lemma, Step
+from symbn.prose import Block, Equations, Grid, Paragraph, Prose, Row, joined
+from symbn.render.figures import LONGEST_IN_ANSWER, LONGEST_IN_WORKING, decimal_form, readable
+from symbn.render.style import Style
+from symbn.terms.binding import assignments, bound
+from symbn.terms.numerals import as_fraction, integer_text
+from symbn.terms.types import Cases, Compare, Is, Phrase, State, Term, Var
+from symbn.terms.walk import subterms
+
+_MOST_CELLS_AS_EQUATIONS = 8
+_MOST_CELLS_SHOWN = 36
+_MOST_PARTS_IN_WORKING = 120
+_MOST_PARTS_IN_FORMULA = 3000
+_EXTRA_WORKING_DIGITS = 2
+
+
+def chain_blocks(lemma: Lemma, is_answer: bool, style: Style) -> list[Block]:
+    lines = _visible_lines(lemma, style)
+    left = lemma.start
+    if isinstance(left, Phrase) and lines:
+        (left, _), *lines = lines
+    table = lemma.end
+    working = next((step.working for step in reversed(lemma.steps[-2:]) if step.working), ())
+    if not isinstance(table, Cases):
+        rows = _rows(left, lines, is_answer, style)
+        if lemma.steps[0].rule == "define":
+            rows[0] = replace(rows[0], links=((":=", rows[0].links[0][1]), *rows[0].links[1:]))
+        return [Equations(tuple(rows), lemma.number), *_notes(lemma.end, is_answer)]
+    reason = _merged([why for line, why in lines if isinstance(line, Cases)])
+    lines = [(line, why) for line, why in lines if not isinstance(line, Cases)]
+    rows = _rows(left, lines, False, style) if lines else []
+    if rows and lemma.steps[0].rule == "define":
+        rows[0] = replace(rows[0], links=((":=", rows[0].links[0][1]),))
+    cells = [bound(left, states) for states in assignments(table.variables, table.states)]
+    if len(cells) <= _MOST_CELLS_AS_EQUATIONS:
+        for index, (cell, value) in enumerate(zip(cells, table.values, strict=True)):
+            worked = [(working[index], () if index else reason)] if working and _is_short(working[index]) else []
+            rows += _rows(cell, [*worked, (value, () if index or worked else reason)], is_answer, style)
+        return [Equations(tuple(rows), lemma.number)]
+    blocks: list[Block] = [Equations(tuple(rows), lemma.number)] if rows else []
+    if is_answer or len(cells) <= _MOST_CELLS_SHOWN:
+        return [*blocks, _grid(left, table, is_answer, style)]
+    return [*blocks, Paragraph((f"Its {len(cells):,} entries are too many to print.",))]
+
+
+def _visible_lines(lemma: Lemma, style: Style) -> list[tuple[Term, Prose]]:
+    lines: list[tuple[Term, Prose]] = []
+    reasons: list[Prose] = []
+    for step in lemma.steps:
+        reasons.append(step.reason)
+        if step.detail <= style.detail and step.result != (lines[-1][0] if lines else lemma.start):
+            if _has_working(step):
+                lines.append((step.working[0], _merged(reasons)))
+                reasons = []
+            lines.append((step.result, _merged(reasons)))
+            reasons = []
+    return lines
+
+
+def _has_working(step: Step) -> bool:
+    return bool(step.working) and not isinstance(step.result, Cases) and _is_short(step.working[0])
+
+
+def _is_short(term: Term, most: int = _MOST_PARTS_IN_WORKING) -> bool:
+    return all(count < most for count, _ in enumerate(subterms(term)))
+
+
+def _merged(reasons: Sequence[Prose]) -> Prose:
+    distinct = list(dict.fromkeys(filter(None, reasons)))
+    if distinct == [("product rule",), ("sum rule",)]:
+        return ("product and sum rules",)
+    if len(distinct) == 2 and distinct[0][0] == "by " and distinct[1] == ("from the tables",):
+        return (*distinct[0], " and the tables")
+    return joined(distinct, "; ", "; ")
+
+
+def _rows(left: Term, lines: list[tuple[Term, Prose]], is_answer: bool, style: Style) -> list[Row]:
+    """One row for each line, except that the value of some arithmetic follows on its row."""
+    if len(lines) > 1 and (value := as_fraction(lines[-1][0])) is not None and as_fraction(lines[-2][0]) == value:
+        lines = [*lines[:-2], (lines[-1][0], lines[-2][1])]  # only the way of writing the number changed
+    rows: list[Row] = []
+    rough = False
+    for index, (line, reason) in enumerate(lines):
+        boxed = is_answer and index == len(lines) - 1
+        if not _is_short(line, _MOST_PARTS_IN_FORMULA):
+            continue
+        digits = style.digits + (0 if boxed else _EXTRA_WORKING_DIGITS)
+        shown, rounded = readable(line, LONGEST_IN_ANSWER if boxed else LONGEST_IN_WORKING, digits)
+        # What follows a rounded line is not equal to that line either.
+        links = [("≈" if rounded or rough else "=", shown)]
+        rough = rounded
+        if boxed and not rounded and (decimal := decimal_form(line, style.digits)) and shown == line:
+            links.append(decimal)
+        if rows and not reason and is_arithmetic(line) and is_arithmetic(lines[index - 1][0]):
+            last = rows.pop()
+            rows.append(Row(last.left, (*last.links, *links), last.reason, len(last.links) if boxed else None))
+        else:
+            rows.append(Row(None if rows else left, tuple(links), reason, 0 if boxed else None))
+    return rows or [Row(left, ())]
+
+
+def _notes(end: Term, is_answer: bool) -> list[Block]:
+    if not _is_short(end, _MOST_PARTS_IN_FORMULA):
+        return [Paragraph(("The result is a formula too long to print.",))]
+    value = as_fraction(end)
+    if is_answer and value is not None and readable(end, LONGEST_IN_ANSWER, 1)[1]:
+        digits = len(integer_text(value.denominator))
+        return [Paragraph((f"The exact value is a fraction whose denominator has {digits:,} digits.",))]
+    return []
+
+
+def _grid(left: Term, table: Cases, is_answer: bool, style: Style) -> Grid:
+    """The last variable runs across, if its states are few and it is not alone."""
+
+    def figure(value: Term) -> Prose:
+        if not _is_short(value):
+            return ("too long to print",)
+        shown, rounded = readable(value, LONGEST_IN_WORKING, style.digits + _EXTRA_WORKING_DIGITS)
+        if is_answer and not rounded and (decimal := decimal_form(value, style.digits)):
+            return (Compare(decimal[0], shown, decimal[1]),)
+        return ("≈ ", shown) if rounded else (shown,)
+
+    across = table.states[-1] if len(table.variables) > 1 and len(table.states[-1]) <= 3 else ()
+    down = table.variables[:-1] if across else table.variables
+    heads: list[Prose] = [(Is(table.variables[-1], state),) for state in across] or [(left,)]
+    rows = tuple(
+        (
+            *((State(state),) for state in states.values()),
+            *map(figure, table.values[row * len(heads) : (row + 1) * len(heads)]),
+        )
+        for row, states in enumerate(assignments(down, table.states[: len(down)]))
+    )
+    return Grid((*((Var(name),) for name in down), *heads), rows, (left,) if across else ())

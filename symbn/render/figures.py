@@ -1,0 +1,60 @@
+"""Numbers as a reader wants them: short ones exactly, long ones rounded and marked so."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from symbn.exact.decimals import rounded
+from symbn.exact.values import is_arithmetic
+from symbn.terms.numerals import as_fraction, decimal_places, decimal_term, decimal_text, integer_text
+from symbn.terms.types import Div, Number, Term
+from symbn.terms.walk import rewritten, symbols_in
+
+LONGEST_IN_WORKING = 10
+LONGEST_IN_ANSWER = 24
+"""Digits in a numeral, or in either half of a fraction."""
+
+_MOST_EXACT_PLACES = 7
+
+
+def readable(term: Term, longest: int, digits: int) -> tuple[Term, bool]:
+    """The term with its long numbers rounded, and whether any was. A number stays as its author wrote it."""
+    changed = False
+
+    def change(part: Term) -> Term | None:
+        nonlocal changed
+        value = as_fraction(part) if isinstance(part, Number | Div) else None
+        if value is None or (isinstance(part, Number) and part.written):
+            return None
+        if all(_length(side) <= longest for side in part.children() or (part,)):
+            return part
+        figures = _significant(value)
+        if figures is not None and figures <= longest:
+            return rounded(part, figures)
+        changed = True
+        return rounded(part, digits)
+
+    return rewritten(term, change), changed
+
+
+def decimal_form(term: Term, digits: int) -> tuple[str, Term] | None:
+    """What follows an exact answer: `= 0.315` or `≈ 0.257`. None for a whole number or a formula in parameters."""
+    value = as_fraction(term)
+    if value is None:
+        return ("≈", rounded(term, digits)) if is_arithmetic(term) and not symbols_in(term) else None
+    if value.denominator == 1:
+        return None
+    places = decimal_places(value)
+    if places is not None and places <= max(digits, _MOST_EXACT_PLACES):
+        return "=", decimal_term(value)
+    figure = rounded(term, digits)
+    return ("=" if as_fraction(figure) == value else "≈"), figure
+
+
+def _length(term: Term) -> int:
+    value = abs(as_fraction(term) or Fraction(0))
+    return len(integer_text(value.numerator)) if value.denominator == 1 else len(decimal_text(value)) - 2
+
+
+def _significant(value: Fraction) -> int | None:
+    return None if decimal_places(value) is None else len(decimal_text(abs(value)).replace(".", "").strip("0"))

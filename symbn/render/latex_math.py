@@ -1,0 +1,232 @@
+"""Terms as LaTeX mathematics, in pieces between which a long line may break."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from symbn.exact.values import is_arithmetic
+from symbn.render.latex_names import escaped, name_latex, span_latex, state_latex
+from symbn.render.latex_width import width
+from symbn.terms import types as t
+from symbn.terms.functions import FUNCTIONS
+from symbn.terms.numerals import as_fraction
+from symbn.terms.text import Binds, binds, text
+from symbn.terms.walk import subterms, symbols_in
+
+RELATIONS = {"≈": r"\approx", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\sim"}
+_OPERATORS = {"sum": r"\sum", "max": r"\max", "product": r"\prod"}
+_INDEPENDENT = r"\perp\!\!\!\perp"
+
+
+@dataclass(frozen=True)
+class Group:
+    """Mathematics that is set whole if it fits, and otherwise as its `parts`, with a break allowed between them."""
+
+    whole: str
+    parts: tuple[Group, ...] = ()
+    lead: str = ""
+    """What has to open the line if a break falls before this, such as the sign of a product that had none."""
+    reluctant: bool = False
+    """Set for a fraction, which reads much worse in parts."""
+
+    def pieces(self, room: float) -> list[Group]:
+        if not self.parts or width(self.whole) <= room:
+            return [self]
+        first, *rest = (piece for part in self.parts for piece in part.pieces(room))
+        return [Group(first.whole, (), self.lead), *rest]
+
+    def wrapped(self, before: str, after: str = "", lead: str | None = None) -> Group:
+        parts = list(self.parts)
+        if parts:
+            parts[0] = parts[0].wrapped(before)
+            parts[-1] = parts[-1].wrapped("", after)
+        return Group(before + self.whole + after, tuple(parts), self.lead if lead is None else lead, self.reluctant)
+
+
+def run(parts: Iterable[Group]) -> Group:
+    parts = tuple(parts)
+    return parts[0] if len(parts) == 1 else Group("".join(part.whole for part in parts), parts)
+
+
+class Typesetter:
+    def __init__(self, inline: bool = False) -> None:
+        self.inline = inline
+        """In running text and tables, fractions are set with a slash."""
+
+    def latex(self, term: t.Term) -> str:
+        return self.group(term).whole
+
+    def group(self, term: t.Term) -> Group:
+        match term:
+            case t.Number():
+                return Group(_numeral(text(term)))
+            case t.Symbol(name) | t.Var(name):
+                return Group(name_latex(name))
+            case t.State(name):
+                return Group(state_latex(name))
+            case t.Span(base, first, last):
+                return Group(span_latex(base, first, last))
+            case t.Is(variable, state):
+                return Group(f"{name_latex(variable)}{{=}}{state_latex(state)}")
+            case t.Prob(events, given):
+                return self.conditioned(events, given).wrapped("p(", ")")
+            case t.Factor(name, arguments):
+                return (
+                    self.listed(arguments).wrapped(name_latex(name) + "(", ")")
+                    if arguments
+                    else Group(name_latex(name))
+                )
+            case t.Call():
+                return self.call(term)
+            case t.Add(terms):
+                return run([self.operand(terms[0], Binds.PRODUCT, closed=True), *map(self.signed, terms[1:])])
+            case t.Neg(operand):
+                return self.operand(operand, Binds.PRODUCT).wrapped("-")
+            case t.Mul(factors):
+                return self.product(factors)
+            case t.Div():
+                return self.fraction(term)
+            case t.Pow(base, exponent):
+                bare = binds(base) == Binds.ATOM and not isinstance(base, t.Sum) and "^" not in self.latex(base)
+                raised = f"^{{{Typesetter(inline=True).latex(exponent)}}}"
+                return (self.group(base) if bare else self.bracketed(base)).wrapped("", raised)
+            case t.Sum(variables, body, operator):
+                names = ",".join(map(name_latex, variables))
+                inside = self.operand(body, Binds.PRODUCT)
+                if operator == "integral":
+                    return inside.wrapped(r"\int ", "".join(rf"\,\mathrm{{d}}{name_latex(name)}" for name in variables))
+                return inside.wrapped(f"{_OPERATORS[operator]}_{{{names}}} ")
+            case t.Vector(items):
+                cell = Typesetter(inline=True).latex
+                rows = (" & ".join(map(cell, row.items if isinstance(row, t.Vector) else (row,))) for row in items)
+                return Group(r"\begin{pmatrix} " + r" \\ ".join(rows) + r" \end{pmatrix}")
+        return self.statement(term)
+
+    def statement(self, term: t.Term) -> Group:
+        match term:
+            case t.Compare("=" | "!=" as relation, t.Var() | t.Span() as left, right) if binds(right) == Binds.ATOM:
+                return self.group(right).wrapped(f"{self.latex(left)}{{{RELATIONS.get(relation, relation)}}}")
+            case t.Compare(relation, left, right):
+                sign = f" {RELATIONS.get(relation, relation)} "
+                return run([self.operand(left, Binds.SUM), self.operand(right, Binds.SUM).wrapped(sign)])
+            case t.In(subject, options):
+                return self.listed(options).wrapped(self.latex(subject) + r" \in \{", r"\}")
+            case t.Not(operand):
+                return self.operand(operand, Binds.SUM).wrapped(r"\text{not }")
+            case t.Logic(connective, operands):
+                return self.separated(
+                    (self.operand(operand, Binds.NOT) for operand in operands), rf" \text{{ {connective} }} "
+                )
+            case t.Independent(left, right, given, negated):
+                sign = rf" \not{_INDEPENDENT} " if negated else f" {_INDEPENDENT} "
+                return run([self.listed(left), self.conditioned(right, given).wrapped(sign)])
+            case t.Implies(premises, conclusion):
+                return run([self.group(t.Series(premises)), self.group(conclusion).wrapped(r" \;\Rightarrow\; ")])
+            case t.Items(items) if items:
+                return self.listed(items)
+            case t.Series(items) if items:
+                return self.separated(map(self.group, items), r";\;\; ")
+            case t.Labelled(label, value):
+                return self.group(value).wrapped(self.latex(label) + r"{:}\ ")
+            case t.Graph(families):
+                return self.product([t.Prob((t.Var(child),), t.as_vars(parents)) for child, parents in families])
+            case t.Phrase(words, groups):
+                pairs = zip(words, groups, strict=True)
+                return self.separated(
+                    (
+                        self.listed(group.items).wrapped(rf"\text{{{word}}}" + r"\ " * bool(group.items))
+                        for word, group in pairs
+                    ),
+                    r"\ ",
+                )
+        return Group(rf"\text{{{escaped(text(term))}}}")
+
+    def call(self, term: t.Call) -> Group:
+        template = FUNCTIONS[term.name].latex
+        if not re.search(r"[#@]\d", template) and "#" in template:
+            before, _, after = template.partition("#")
+            inner = Typesetter(inline=True) if term.name in ("exp", "log") else self
+            return inner.conditioned(term.arguments, term.given).wrapped(before, after)
+
+        def argument(match: re.Match[str]) -> str:
+            item = term.arguments[int(match[2]) - 1]
+            return self.latex(item) if match[1] == "#" else self.operand(item, Binds.ATOM).whole
+
+        return Group(re.sub(r"([#@])(\d)", argument, template))
+
+    def product(self, factors: Sequence[t.Term]) -> Group:
+        parts = []
+        for index, factor in enumerate(factors):
+            last = index == len(factors) - 1
+            part = self.operand(factor, Binds.POWER if index else Binds.SIGN, closed=last)
+            if index == 0:
+                parts.append(part)
+            elif _starts_with_digit(factor) or (is_arithmetic(factor) and _needs_sign(factor)):
+                parts.append(part.wrapped(r" \times "))
+            else:
+                parts.append(part.wrapped(r"\,", lead=r"\times "))
+        return run(parts)
+
+    def fraction(self, term: t.Div) -> Group:
+        top = self.operand(term.numerator, Binds.PRODUCT, closed=False, slashed=True)
+        bottom = self.operand(term.denominator, Binds.POWER, closed=False, slashed=True)
+        if self.inline:
+            return run([top, bottom.wrapped("/")])
+        inner = Typesetter(inline=True) if any(map(_has_fraction, term.children())) and is_arithmetic(term) else self
+        whole = rf"\frac{{{inner.latex(term.numerator)}}}{{{inner.latex(term.denominator)}}}"
+        return Group(whole, (top, bottom.wrapped(r" \;\big/\; ")), reluctant=True)
+
+    def operand(self, term: t.Term, least: Binds, closed: bool = True, slashed: bool = False) -> Group:
+        """`closed` says that nothing follows which a sum sign could seem to reach."""
+        holds = binds(term)
+        if isinstance(term, t.Div) and not self.inline and not slashed and least < Binds.ATOM:
+            holds = Binds.ATOM
+        open_ended = not closed and isinstance(t.factors_of(term)[-1], t.Sum)
+        return self.group(term) if holds >= least and not open_ended else self.bracketed(term)
+
+    def bracketed(self, term: t.Term) -> Group:
+        inside = self.group(term)
+        tall = not self.inline and re.search(r"\\(frac|sum|prod|int|max)\b|\\(sum|prod|max)_", inside.whole)
+        return inside.wrapped(r"\Bigl(", r"\Bigr)") if tall else inside.wrapped("(", ")")
+
+    def signed(self, term: t.Term) -> Group:
+        if isinstance(term, t.Neg):
+            return self.operand(term.operand, Binds.PRODUCT).wrapped(" - ")
+        negative = isinstance(
+            t.factors_of(term.numerator if isinstance(term, t.Div) and self.inline else term)[0], t.Neg
+        )
+        return (self.bracketed(term) if negative else self.operand(term, Binds.PRODUCT)).wrapped(" + ")
+
+    def separated(self, groups: Iterable[Group], separator: str) -> Group:
+        *most, last = list(groups) or [Group("")]
+        return run([*(group.wrapped("", separator) for group in most), last])
+
+    def listed(self, terms: Iterable[t.Term]) -> Group:
+        return self.separated((self.operand(term, Binds.OR) for term in terms), ", ")
+
+    def conditioned(self, terms: Sequence[t.Term], given: Sequence[t.Term]) -> Group:
+        return run([self.listed(terms).wrapped("", r" \mid "), self.listed(given)]) if given else self.listed(terms)
+
+
+def _numeral(written: str) -> str:
+    mantissa, _, exponent = written.lower().partition("e")
+    if exponent.endswith("%") or not exponent:
+        return written.replace("%", r"\%")
+    power = f"10^{{{int(exponent)}}}"
+    return power if mantissa == "1" else rf"{mantissa}{{\times}}{power}"
+
+
+def _starts_with_digit(term: t.Term) -> bool:
+    if isinstance(term, t.Pow):
+        return _starts_with_digit(term.base)
+    return as_fraction(term) is not None
+
+
+def _needs_sign(factor: t.Term) -> bool:
+    return isinstance(factor, t.Div) or (isinstance(factor, t.Add) and not symbols_in(factor))
+
+
+def _has_fraction(term: t.Term) -> bool:
+    return any(isinstance(part, t.Div) for part in subterms(term))

@@ -1,0 +1,106 @@
+"""The model at the head of a document: its variables, its graph and its tables."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+
+from symbn.model.network import Network
+from symbn.model.node import DiscreteLaw, Node
+from symbn.model.table import Table
+from symbn.prose import Arrows, Block, Equations, Grid, Paragraph, Picture, Prose, Row, counted, joined
+from symbn.syntax.statements import Distribute
+from symbn.terms.functions import FUNCTIONS
+from symbn.terms.types import Call, Factor, Is, Prob, State, Term, Var, as_vars
+
+_MOST_ROWS = 160
+_MOST_EDGES_LISTED = 40
+_MOST_STATES_ACROSS = 6
+
+
+def model_blocks(network: Network) -> list[Block]:
+    nodes = network.written_nodes
+    if network.joint:
+        return [*_legend(nodes), _long_table(network.joint.table, nodes, Prob(as_vars(network.joint.variables)))]
+    edges = [Arrows((parent, node.name), (True,)) for node in nodes for parent in node.parents]
+    size = sum(math.prod(node.law.shape[:-1]) if isinstance(node.law, Table) else 1 for node in nodes)
+    if size > _MOST_ROWS or (network.bare and len(edges) > _MOST_EDGES_LISTED):
+        return [Paragraph((f"The network has {counted(len(nodes), 'variable')} and {counted(len(edges), 'edge')}.",))]
+    blocks = [Picture(network), *_legend(nodes)] if nodes else []
+    if network.bare and nodes:
+        alone = [
+            Var(node.name)
+            for node in nodes
+            if not node.parents and not network.children.get(node.name, network.templates)
+        ]
+        graph: Prose = (
+            ("The graph has the edges " if len(edges) > 1 else "The graph has the edge ", *joined(edges), ".")
+            if edges
+            else ()
+        )
+        lonely: Prose = (" No edge meets ", *joined(alone, " or "), ".") if alone else ()
+        blocks.append(Paragraph((*graph, *lonely) if edges else ("The graph on ", *joined(alone), " has no edges.")))
+    laws = [block for node in nodes for block in _law_blocks(node, [network.node(parent) for parent in node.parents])]
+    for is_equations, run in itertools.groupby(laws, lambda block: isinstance(block, Equations)):
+        if is_equations:
+            blocks.append(Equations(tuple(row for block in run if isinstance(block, Equations) for row in block.rows)))
+        else:
+            blocks += run
+    return blocks
+
+
+def _legend(nodes: Sequence[Node]) -> list[Block]:
+    labelled = [(Var(node.name), f" ({node.label})" if node.label else "") for node in nodes]
+    return [Paragraph(("The variables are ", *joined(labelled), "."))] if any(node.label for node in nodes) else []
+
+
+def _law_blocks(node: Node, parents: Sequence[Node]) -> Sequence[Block]:
+    if node.law is None:
+        return ()
+    if described := node.law.described(node, parents):
+        return described
+    statements = node.law.statements(node, parents)
+    if rows := [_distribution_row(statement) for statement in statements if isinstance(statement, Distribute)]:
+        return [Equations(tuple(rows))]
+    return [table_grid(node.law, node, parents)] if isinstance(node.law, DiscreteLaw) else ()
+
+
+def _distribution_row(statement: Distribute) -> Row:
+    variable = Var(statement.name)
+    if statement.family == ":=":
+        return Row(variable, ((":=", statement.arguments[0]),))
+    law = (Call if statement.family in FUNCTIONS else Factor)(statement.family, statement.arguments)
+    return Row(Prob((variable,), statement.given), (("=", law),)) if statement.given else Row(variable, (("~", law),))
+
+
+def table_grid(table: DiscreteLaw, node: Node, parents: Sequence[Node]) -> Grid:
+    """One row for each state of the parents. An on/off variable needs only its column for on."""
+    given = as_vars(parent.name for parent in parents)
+    if len(node.states) > _MOST_STATES_ACROSS:
+        return _long_table(table, [*parents, node], Prob((Var(node.name),), given))
+    on = [index for index, state in enumerate(node.states) if state.lower() in ("1", "t", "true", "yes")]
+    columns = on if len(on) == 1 and len(node.states) == 2 else range(len(node.states))
+    events: list[Term] = [Is(node.name, node.states[column]) for column in columns]
+    narrow = len(events) * (1 + len(parents)) <= 4
+    heads = [Prob((event,), given) if narrow or not parents else event for event in events]
+    rows = tuple(
+        (*_states(parents, row), *((table.entry((*row, column)),) for column in columns))
+        for row in itertools.product(*map(range, table.shape[:-1]))
+    )
+    caption: Prose = () if narrow or not parents else (Prob((Var(node.name),), given),)
+    return Grid(tuple((head,) for head in (*given, *heads)), rows, caption)
+
+
+def _long_table(table: DiscreteLaw, nodes: Sequence[Node], head: Term) -> Grid:
+    cells = itertools.product(*map(range, table.shape))
+    rows = tuple(
+        (*_states(nodes, cell), (table.entry(cell),))
+        for cell in cells
+        if math.prod(table.shape) <= _MOST_ROWS or table.value(cell) != 0
+    )
+    return Grid((*((Var(node.name),) for node in nodes), (head,)), rows)
+
+
+def _states(nodes: Sequence[Node], cell: Sequence[int]) -> list[Prose]:
+    return [(State(node.states[index]),) for node, index in zip(nodes, cell, strict=True)]
