@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 
-from symbn.engine.elimination import Weights, weights
+from symbn.engine.elimination import Weights, relative_weights, weights
+from symbn.engine.event_tables import EventTables, is_wide
+from symbn.engine.potentials import Potential
 from symbn.errors import UndefinedError, shortened
 from symbn.exact.ratio import Value
 from symbn.exact.values import is_zero, value_of
@@ -16,6 +19,7 @@ from symbn.terms.types import Add, Call, Items, Mul, Neg, Term
 from symbn.terms.walk import variables_in
 
 _MOST_CELLS_KEPT = 64
+_MOST_CELLS_AVERAGED_OVER = 5000
 
 
 def probability(network: Network, events: Sequence[Term], given: Sequence[Term] = ()) -> Value:
@@ -23,22 +27,21 @@ def probability(network: Network, events: Sequence[Term], given: Sequence[Term] 
     if not given:
         return weights(network, (), events).values()[0]
     targets = variables_in(*events)
-    if cells(network, targets) > _MOST_CELLS_KEPT:
+    if len(targets) > 1 and cells(network, targets) > _MOST_CELLS_KEPT:
         evidence = probability(network, given)
         if is_zero(evidence):
             raise impossible(given)
         return probability(network, (*events, *given)) / evidence
-    table, total = _posterior_weights(network, targets, given)
+    table = _posterior(network, targets, given)
     cases = zip(all_assignments(network, targets), table.numerators, strict=True)
     return table.quotient(
-        sum(weight for states, weight in cases if all(holds(event, states) for event in events)), total
+        sum(weight for states, weight in cases if all(holds(event, states) for event in events)), table.scale
     )
 
 
 def distribution(network: Network, variables: Sequence[str], given: Sequence[Term] = ()) -> list[Value]:
     """P(variables | given) for each combination of states, the last variable fastest."""
-    table, total = _posterior_weights(network, variables, given)
-    return [table.quotient(weight, total) for weight in table.numerators]
+    return _posterior(network, variables, given).values()
 
 
 def moment(network: Network, term: Call) -> Value:
@@ -46,11 +49,16 @@ def moment(network: Network, term: Call) -> Value:
     first, last = term.arguments[0], term.arguments[-1]
     if term.name == "E":
         return expectation(network, first, term.given)
-    covariance: Value = Fraction(0)
+
+    @cache
+    def mean_of_product(*factors: Term) -> Value:
+        return expectation(network, Mul(factors), term.given)
+
+    rank = {summand: index for index, summand in enumerate(summands(first) + summands(last))}
+    covariance = -expectation(network, first, term.given) * expectation(network, last, term.given)
     for left in summands(first):
         for right in summands(last):
-            means = expectation(network, left, term.given) * expectation(network, right, term.given)
-            covariance = covariance + expectation(network, Mul((left, right)), term.given) - means
+            covariance = covariance + mean_of_product(*sorted((left, right), key=rank.__getitem__))
     return covariance
 
 
@@ -60,10 +68,15 @@ def expectation(network: Network, quantity: Term, given: Sequence[Term]) -> Valu
         names = variables_in(summand)
         if not names and not given:
             total = total + value_of(summand)
-            continue
-        for states, weight in zip(all_assignments(network, names), distribution(network, names, given), strict=True):
-            if not is_zero(weight):
-                total = total + numeric_value(summand, states) * weight
+        elif is_wide(network, summand) and cells(network, names) > _MOST_CELLS_AVERAGED_OVER:
+            partial = EventTables(network)
+            variable, values = partial.outcome(summand)
+            for value, weight in zip(values, _posterior(network, [variable], given, partial.tables).values(), strict=True):
+                total = total + value * weight
+        else:
+            for states, weight in zip(all_assignments(network, names), distribution(network, names, given), strict=True):
+                if not is_zero(weight):
+                    total = total + numeric_value(summand, states) * weight
     return total
 
 
@@ -80,9 +93,10 @@ def impossible(evidence: Sequence[Term]) -> UndefinedError:
     return UndefinedError(f"the evidence {shortened(text(Items(tuple(evidence))))} is impossible: it has probability 0")
 
 
-def _posterior_weights(network: Network, variables: Sequence[str], given: Sequence[Term]) -> tuple[Weights, object]:
-    table = weights(network, variables, given)
-    total = sum(table.numerators)
-    if total == 0 or (table.atoms and is_zero(table.quotient(total, 1))):
+def _posterior(
+    network: Network, variables: Sequence[str], given: Sequence[Term], extra: Sequence[Potential] = ()
+) -> Weights:
+    table = relative_weights(network, variables, given, extra)
+    if table.scale == 0 or (table.atoms and is_zero(table.quotient(table.scale, 1))):
         raise impossible(given)
-    return table, total
+    return table

@@ -6,27 +6,29 @@ Each table is scaled to whole numbers, so that the work needs no gcd and there i
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from symbn import limits
-from symbn.exact.ratio import Atoms, Value, atoms_of, over_common_denominator, ratio, ring
-from symbn.exact.values import is_zero
-from symbn.graph.elimination import elimination_order
-from symbn.model.events import all_assignments, holds
+from symbn.engine.contraction import Operand, contracted, operand
+from symbn.engine.event_tables import PARTIAL, EventTables
+from symbn.engine.growth import GrowthGuard
+from symbn.engine.potentials import Array, Potential, in_one_ring, law_tables, with_plain_integers
+from symbn.engine.product_tree import Step
+from symbn.engine.schedule import careful_steps, quick_steps
+from symbn.engine.support import possible_states, split_by_connection, with_states
+from symbn.exact.ratio import Atoms, Value, ratio, ring
+from symbn.graph.order import ancestral_children
 from symbn.model.network import Network
 from symbn.model.node import Piece
+from symbn.progress import tracked
 from symbn.terms.types import Is, Term
 from symbn.terms.walk import variables_in
 
-
-class _Potential(NamedTuple):
-    variables: tuple[str, ...]
-    array: Any
+_LEAST_NANOSECONDS_REPORTED = 10**8
 
 
 @dataclass(frozen=True)
@@ -40,111 +42,125 @@ class Weights:
     def quotient(self, top: Any, bottom: Any) -> Value:
         if not self.atoms:
             return Fraction(int(top), int(bottom))
-        zero = ring(self.atoms).constant(0)
-        return ratio(self.atoms, zero + top, zero + bottom)
+        one = ring(self.atoms).constant(1)
+        return ratio(self.atoms, *(one * side if isinstance(side, int) else side for side in (top, bottom)))
 
     def values(self) -> list[Value]:
         return [self.quotient(numerator, self.scale) for numerator in self.numerators]
 
 
-def weights(network: Network, kept: Sequence[str], events: Sequence[Term], extra: Sequence[Piece] = ()) -> Weights:
+def weights(
+    network: Network, kept: Sequence[str], events: Sequence[Term], extra: Sequence[Piece | Potential] = ()
+) -> Weights:
     """P(kept, events) for each state of the kept variables, with any extra factors multiplied in."""
-    pieces, fixed = _problem(network, kept, events, extra)
-    atoms = atoms_of(value for piece in pieces for value in piece.values)
-    potentials, scale = [], 1
-    for piece in pieces:
-        numerators, denominator = _scaled(piece.values, atoms)
-        potentials.append(_restricted(piece, numerators, object, fixed))
-        scale *= denominator
-    final = _eliminate(potentials, kept, None)
-    return Weights(list(_aligned(final, kept).ravel()), scale, atoms)
+    potentials, atoms = in_one_ring(*relevant_tables(network, kept, events, extra))
+    scale = math.prod(potential.scale for potential in potentials)
+    return Weights(_numerators(potentials, kept, atoms), scale, atoms)
+
+
+def relative_weights(
+    network: Network, kept: Sequence[str], events: Sequence[Term], extra: Sequence[Piece | Potential] = ()
+) -> Weights:
+    """Weights in proportion to P(kept, events), with their sum as the scale. It is 0 if the events are impossible."""
+    potentials, atoms = in_one_ring(*relevant_tables(network, kept, events, extra))
+    linked, apart = split_by_connection(potentials, kept)
+    numerators = _numerators(linked, kept, atoms)
+    # The other tables make a common factor, so all that matters is whether it is 0.
+    with_zeros = [table.as_truth() for table in apart if table.support is not None and not table.support.all()]
+    if with_zeros and not _numerators(with_zeros, (), ())[0]:
+        numerators = [0] * len(numerators)
+    return Weights(numerators, sum(numerators), atoms)
 
 
 def witness(network: Network, events: Sequence[Term]) -> dict[str, str] | None:
     """States of the events' variables and their ancestors, of non-zero weight, in which the events hold."""
-    pieces, fixed = _problem(network, (), events, ())
-    potentials = [_restricted(piece, [not is_zero(value) for value in piece.values], bool, fixed) for piece in pieces]
-    trace: list[tuple[str, _Potential]] = []
-    if not _eliminate(potentials, (), trace).array:
+    tables, fixed = relevant_tables(network, (), events, ())
+    chosen = _non_zero_cell([table.as_truth() for table in in_one_ring(tables, fixed)[0] if table.support is not None])
+    if chosen is None:
         return None
-    for name, product in reversed(trace):
-        fixed[name] = int(np.argmax(product.array[tuple(fixed.get(other, slice(None)) for other in product.variables)]))
     names = network.joint.variables if network.joint else network.ancestors(variables_in(*events))
-    return {name: network.states(name)[fixed[name]] for name in names}
+    return {name: network.states(name)[fixed.get(name, chosen.get(name, 0))] for name in names}
 
 
-def _problem(
-    network: Network, kept: Sequence[str], events: Sequence[Term], extra: Sequence[Piece]
-) -> tuple[list[Piece], dict[str, int]]:
+def relevant_tables(
+    network: Network, kept: Sequence[str], events: Sequence[Term], extra: Sequence[Piece | Potential] = ()
+) -> tuple[list[Potential | Piece], dict[str, int]]:
     """The tables that matter, with the events as tables of 0 and 1; and the variables that are simply observed."""
-    if network.joint:
-        pieces = [Piece(network.joint.variables, network.joint.table.shape, network.joint.table.values)]
-    else:
-        named = [*kept, *variables_in(*events), *(name for piece in extra for name in piece.variables)]
-        pieces = [
-            piece for name in network.ancestors(named) for piece in network.table(name).pieces(network.node(name))
-        ]
     fixed: dict[str, int] = {}
+    conditions = EventTables(network)
     for event in events:
         if isinstance(event, Is) and event.variable not in fixed and event.variable not in kept:
             fixed[event.variable] = network.node(event.variable).state_index(event.state)
         else:
-            names = variables_in(event)
-            values = [Fraction(holds(event, states)) for states in all_assignments(network, names)]
-            pieces.append(Piece(tuple(names), tuple(len(network.states(name)) for name in names), values))
-    return [*pieces, *extra], fixed
+            conditions.require(event)
+    added: list[Potential | Piece] = [*conditions.tables, *extra]
+    if network.joint:
+        return [Piece(network.joint.variables, network.joint.table.shape, network.joint.table.values), *added], fixed
+    mentioned = (*kept, *fixed, *(name for table in added for name in table.variables))
+    named = [name for name in mentioned if not name.startswith(PARTIAL)]
+    names = network.ancestors(named) if network.templates else reversed(ancestral_children(named, network.parents))
+    tables = [table for name in names for table in law_tables(network.table(name), network.node(name))]
+    return tables + added, fixed
 
 
-def _scaled(values: Sequence[Value], atoms: Atoms) -> tuple[list[Any], Any]:
-    fractions = [value for value in values if isinstance(value, Fraction)]
-    if len(fractions) < len(values):
-        return over_common_denominator(values, atoms)
-    scale = math.lcm(*{value.denominator for value in fractions})
-    return [value.numerator * (scale // value.denominator) for value in fractions], scale
+def _numerators(potentials: Sequence[Potential], kept: Sequence[str], atoms: Atoms) -> list[Any]:
+    if not potentials:
+        return [1]
+    potentials, steps, _ = _planned(potentials, kept)
+    if any(potential.parameters for potential in potentials):
+        variables, array, _ = _on_polynomials(potentials, steps, len(atoms))
+    else:
+        tables = dict(enumerate(map(operand, potentials)))
+        for number, step in enumerate(_reported(steps), len(tables)):
+            tables[number] = contracted(list(map(tables.pop, step.operands)), step.variables)
+        ((variables, array, _),) = tables.values()
+    return list(with_plain_integers(array.transpose([variables.index(name) for name in kept])).flat)
 
 
-def _restricted(piece: Piece, values: Sequence[Any], kind: type, fixed: dict[str, int]) -> _Potential:
-    # np.array would take a polynomial for a sequence.
-    array: Any = np.fromiter(values, kind, len(values)).reshape(piece.shape)
-    chosen = array[(*(fixed.get(name, slice(None)) for name in piece.variables), ...)]
-    return _Potential(tuple(name for name in piece.variables if name not in fixed), chosen)
+def _on_polynomials(potentials: Sequence[Potential], steps: Sequence[Step], atom_count: int) -> Operand:
+    guard = GrowthGuard(atom_count)
+    tables = dict(enumerate(map(operand, potentials)))
+    bits = [potential.bits for potential in potentials]
+    symbolic = [bool(potential.parameters) for potential in potentials]
+    for number, step in enumerate(_reported(steps), len(tables)):
+        operands = list(map(tables.pop, step.operands))
+        bits.append(sum(bits[index] for index in step.operands))
+        symbolic.append(any(symbolic[index] for index in step.operands))
+        if symbolic[-1]:
+            operands = [(variables, with_plain_integers(array), support) for variables, array, support in operands]
+            guard.admit(operands, step.variables, bits[-1])
+        tables[number] = contracted(operands, step.variables)
+    return tables.popitem()[1]
 
 
-def _eliminate(
-    potentials: list[_Potential], kept: Sequence[str], trace: list[tuple[str, _Potential]] | None
-) -> _Potential:
-    sizes = {name: size for variables, array in potentials for name, size in zip(variables, array.shape, strict=True)}
-    limits.CELLS.check(math.prod(sizes[name] for name in kept), "the answer")
-    hidden = [name for name in sizes if name not in kept]
-    order = elimination_order((potential.variables for potential in potentials), hidden, sizes, limits.CELLS)
-    turn = {name: index for index, name in enumerate(order)}
-    buckets: list[list[_Potential]] = [[] for _ in range(len(order) + 1)]
-
-    def file(potential: _Potential) -> None:
-        buckets[min((turn[name] for name in potential.variables if name in turn), default=len(order))].append(potential)
-
-    for potential in potentials:
-        file(potential)
-    for name, bucket in zip(order, buckets, strict=False):
-        product = _product(bucket)
-        bucket.clear()
-        if trace is not None:
-            trace.append((name, product))
-        axis = product.variables.index(name)
-        total = np.add.reduce(product.array, axis, dtype=product.array.dtype, keepdims=True).squeeze(axis)
-        file(_Potential(product.variables[:axis] + product.variables[axis + 1 :], total))
-    return _product(buckets[-1])
+def _non_zero_cell(truths: Sequence[Potential]) -> dict[str, int] | None:
+    """States at which every table is true: eliminate, then choose them from the last step back to the first."""
+    if not truths:
+        return {}
+    truths, steps, possible = _planned(truths, ())
+    tables = list(truths)
+    for step in steps:
+        tables.append(Potential(*contracted([operand(tables[number]) for number in step.operands], step.variables)))
+    if not tables[-1].array:
+        return None
+    chosen: dict[str, int] = {}
+    for step in reversed(steps):
+        rest = [operand(tables[number].at(chosen)) for number in step.operands]
+        variables, array, _ = contracted(rest, {name for variables, _, _ in rest for name in variables})
+        chosen.update(zip(variables, map(int, np.unravel_index(array.argmax(), array.shape)), strict=True))
+    return chosen | {name: int(states[chosen.get(name, 0)]) for name, states in possible.items()}
 
 
-def _product(potentials: list[_Potential]) -> _Potential:
-    variables = tuple({name: None for potential in potentials for name in potential.variables})
-    # A leading axis of length 1 keeps numpy from unwrapping a product of no variables.
-    arrays = sorted((_aligned(potential, variables)[np.newaxis] for potential in potentials), key=np.size)
-    return _Potential(variables, math.prod(arrays[1:], start=arrays[0])[0, ...] if arrays else np.ones((), object))
+def _planned(
+    potentials: Sequence[Potential], kept: Sequence[str]
+) -> tuple[Sequence[Potential], list[Step], dict[str, Array]]:
+    """The tables to work on, the steps, and the states that are left of any variable that has lost some."""
+    if steps := quick_steps(potentials, kept):
+        return potentials, steps, {}
+    possible = possible_states(potentials, kept)
+    potentials = with_states(potentials, possible)
+    return potentials, (possible and quick_steps(potentials, kept)) or careful_steps(potentials, kept), possible
 
 
-def _aligned(potential: _Potential, variables: Sequence[str]) -> Any:
-    """The array with one axis for each variable, in that order."""
-    own = potential.variables
-    array = potential.array.transpose([own.index(name) for name in variables if name in own])
-    return array[(*(slice(None) if name in own else np.newaxis for name in variables), ...)]
+def _reported(steps: Sequence[Step]) -> Iterable[Step]:
+    return tracked(steps, "Eliminating") if sum(step.time for step in steps) > _LEAST_NANOSECONDS_REPORTED else steps

@@ -5,9 +5,18 @@ from __future__ import annotations
 import heapq
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from symbn.limits import Limit
+
+Neighbours = dict[str, set[str]]
+"""Which variables share a factor with each."""
+
+Score = Callable[[str, Neighbours, Mapping[str, int]], tuple[float, int]]
+"""What it costs to eliminate a variable next: a measure of the edges that this adds, and then of the new table."""
+
+_MOST_NEIGHBOURS_SCORED = 64
+_HOPELESS = float(1 << 62)
 
 
 def elimination_order(
@@ -18,47 +27,79 @@ def elimination_order(
     first: Sequence[str] = (),
 ) -> list[str]:
     """`first`, then the rest of `hidden` by weighted min-fill. Refuses as soon as one product is past the limit."""
-    neighbours: dict[str, set[str]] = {name: set() for name in hidden}
+    order = []
+    most = limit.value
+    for name, around in greedy_order(scopes, hidden, sizes, weighted_fill, first):
+        if (cells := sizes[name] * math.prod(sizes[other] for other in around)) > most:
+            limit.check(cells, f"eliminating {name}")
+        order.append(name)
+    return order
+
+
+def greedy_order(
+    scopes: Iterable[Iterable[str]],
+    hidden: Sequence[str],
+    sizes: Mapping[str, int],
+    score: Score,
+    first: Sequence[str] = (),
+) -> Iterator[tuple[str, set[str]]]:
+    """Each variable in its turn, with its neighbours at that time. Ties go to the earlier one in `hidden`."""
+    neighbours: Neighbours = {name: set() for name in hidden}
     for scope in scopes:
         for name in scope:
-            neighbours.setdefault(name, set()).update(other for other in scope if other != name)
-    position = {name: index for index, name in enumerate(hidden)}
-
-    def cells(name: str) -> int:
-        return sizes[name] * math.prod(sizes[other] for other in neighbours[name])
-
-    def cost(name: str) -> tuple[int, int, int]:
-        around = neighbours[name]
-        if len(around) > 64:  # hopeless until it loses neighbours, and dear to score
-            return 1 << 62, len(around), position[name]
-        fill = sum(sizes[a] * sizes[b] for a, b in itertools.combinations(around, 2) if b not in neighbours[a])
-        return fill, cells(name), position[name]
-
-    order: list[str] = []
-
-    def eliminate(name: str) -> set[str]:
-        limit.check(cells(name), f"eliminating {name}")
-        order.append(name)
-        around = neighbours.pop(name)
-        for other in around:
-            neighbours[other].discard(name)
-            neighbours[other] |= around - {other}
-        return around
+            neighbours.setdefault(name, set()).update(scope)
+    for name, around in neighbours.items():
+        around.discard(name)
 
     for name in first:
-        eliminate(name)
-    costs = {name: cost(name) for name in hidden if name in neighbours}
-    queue = [(score, name) for name, score in costs.items()]
+        yield name, _eliminate(name, neighbours)
+    position = {name: index for index, name in enumerate(hidden)}
+    costs = {name: score(name, neighbours, sizes) for name in hidden if name in neighbours}
+    queue = [(cost, position[name], name) for name, cost in costs.items()]
     heapq.heapify(queue)
     while queue:
-        score, name = heapq.heappop(queue)
-        if costs.get(name) != score:
+        cost, _, name = heapq.heappop(queue)
+        if costs.get(name) != cost:
             continue
         del costs[name]
-        around = eliminate(name)
-        changed = around.union(*(neighbours[other] for other in around)) if score[0] else around
-        for other in changed & costs.keys():
-            if (fresh := cost(other)) != costs[other]:
+        changed = around = _eliminate(name, neighbours)
+        yield name, around
+        if cost[0]:  # a new edge may close a gap between the neighbours of some other variable
+            second = set().union(*(neighbours[other] for other in around if other in position))
+            changed = around.union(other for other in second if len(neighbours[other] & around) > 1)
+        for other in changed:
+            if other in costs and (fresh := score(other, neighbours, sizes)) != costs[other]:
                 costs[other] = fresh
-                heapq.heappush(queue, (fresh, other))
-    return order
+                heapq.heappush(queue, (fresh, position[other], other))
+
+
+def table_size(name: str, neighbours: Neighbours, sizes: Mapping[str, int]) -> tuple[float, int]:
+    """The quickest score, which ignores new edges."""
+    around = neighbours[name]
+    if len(around) > _MOST_NEIGHBOURS_SCORED:
+        return _HOPELESS, len(around)
+    return 0, math.prod(map(sizes.__getitem__, around))
+
+
+def weighted_fill(name: str, neighbours: Neighbours, sizes: Mapping[str, int]) -> tuple[float, int]:
+    around = neighbours[name]
+    if len(around) > _MOST_NEIGHBOURS_SCORED:
+        return _HOPELESS, len(around)
+    fill = sum(sizes[a] * sizes[b] for a, b in itertools.combinations(around, 2) if b not in neighbours[a])
+    return fill, sizes[name] * math.prod(map(sizes.__getitem__, around))
+
+
+def plain_fill(name: str, neighbours: Neighbours, sizes: Mapping[str, int]) -> tuple[float, int]:
+    around = neighbours[name]
+    if len(around) > _MOST_NEIGHBOURS_SCORED:
+        return _HOPELESS, len(around)
+    return sum(len(around - neighbours[other]) - 1 for other in around), math.prod(map(sizes.__getitem__, around))
+
+
+def _eliminate(name: str, neighbours: Neighbours) -> set[str]:
+    around = neighbours.pop(name)
+    for other in around:
+        theirs = neighbours[other]
+        theirs |= around
+        theirs -= {name, other}
+    return around

@@ -1,0 +1,85 @@
+"""The arithmetic of one step: tables multiplied, and variables summed out."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from symbn.engine.potentials import Array, Potential
+
+_MOST_CELLS_MULTIPLIED_PLAINLY = 4000
+_MOST_DENSITY_TO_SKIP_ZEROS = 0.7
+
+Operand = tuple[tuple[str, ...], Array, Array | None]
+"""Variables, an array with an axis for each, and which of its cells are not zero, if that is known."""
+
+
+def operand(potential: Potential) -> Operand:
+    return potential[:3]
+
+
+def contracted(operands: Sequence[Operand], kept: Collection[str]) -> Operand:
+    """The product of the tables, summed over the variables that are not kept."""
+    if len(operands) == 2 and operands[0][1].size * operands[1][1].size > _MOST_CELLS_MULTIPLIED_PLAINLY:
+        return _as_matrices(operands[0], operands[1], kept)
+    labels: dict[str, int] = {}
+    arguments = []
+    for variables, array, _ in operands:
+        arguments += [array, [labels.setdefault(name, len(labels)) for name in variables]]
+    variables = tuple([name for name in labels if name in kept])
+    result = np.einsum(*arguments, [labels[name] for name in variables])
+    return variables, result if variables else _boxed(result), None
+
+
+def _boxed(value: Any) -> Array:
+    """Numpy unwraps a result with no axes, and would take a polynomial for a sequence."""
+    if isinstance(value, np.ndarray | np.generic):
+        return np.asarray(value)
+    box = np.empty((), object)
+    box[()] = value
+    return box
+
+
+def _as_matrices(first: Operand, second: Operand, kept: Collection[str]) -> Operand:
+    """A stack of matrix products, one for each state of the variables that both tables have and keep."""
+    (own, left, in_left), (other, right, in_right) = first, second
+    stack = [name for name in own if name in other and name in kept]
+    inner = [name for name in own if name in other and name not in kept]
+    rows = [name for name in own if name not in other]
+    columns = [name for name in other if name not in own]
+    if not all(name in kept for name in rows + columns):
+        needed = {*kept, *inner}
+        return _as_matrices(contracted([first], needed), contracted([second], needed), kept)
+    sizes = dict(zip(own + other, left.shape + right.shape, strict=True))
+    depth, length = math.prod(sizes[name] for name in stack), math.prod(sizes[name] for name in inner)
+
+    def stacked(array: Array, variables: tuple[str, ...], outer: list[str]) -> Array:
+        return array.transpose([variables.index(name) for name in stack + outer + inner]).reshape(depth, -1, length)
+
+    in_left = stacked(left.astype(bool) if in_left is None else in_left, own, rows)
+    in_right = stacked(right.astype(bool) if in_right is None else in_right, other, columns)
+    left, right = stacked(left, own, rows), stacked(right, other, columns)
+    left_density, right_density = np.count_nonzero(in_left) / left.size, np.count_nonzero(in_right) / right.size
+    if min(left_density, right_density) > _MOST_DENSITY_TO_SKIP_ZEROS or np.result_type(left, right) != object:
+        product = np.matmul(left, right.swapaxes(1, 2))
+    elif left_density <= right_density:
+        product = _skipping_zeros(left, right, in_left)
+    else:
+        product, rows, columns = _skipping_zeros(right, left, in_right), columns, rows
+    variables = (*stack, *rows, *columns)
+    return variables, product.reshape([sizes[name] for name in variables]), None
+
+
+def _skipping_zeros(sparse: Array, other: Array, support: Array) -> Array:
+    """Rows with the same number of non-zero cells are packed together, so that they too make one stack of products."""
+    product = np.zeros((*sparse.shape[:2], other.shape[1]), object)
+    counts = support.sum(2)
+    for count in np.flatnonzero(np.bincount(counts.ravel())[1:]) + 1:
+        layers, rows = np.nonzero(counts == count)
+        places = np.nonzero(support[layers, rows])[1].reshape(-1, count)
+        packed = sparse[layers[:, None], rows[:, None], places]
+        product[layers, rows] = np.matmul(packed[:, None, :], other[layers[:, None], :, places])[:, 0]
+    return product

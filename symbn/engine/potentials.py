@@ -1,0 +1,117 @@
+"""Tables scaled to whole numbers or integer polynomials, so that elimination needs no gcd."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from gmpy2 import mpz
+
+from symbn.exact.ratio import Atoms, Ratio, Value, atoms_of, over_common_denominator
+from symbn.exact.values import is_zero
+from symbn.model.node import DiscreteLaw, Node, Piece
+
+Array = Any
+"""A numpy array with an axis for each variable. It holds truth values, `mpz` integers, or else polynomials and ints."""
+
+
+class Potential(NamedTuple):
+    """Non-negative values over some variables: `array / scale`."""
+
+    variables: tuple[str, ...]
+    array: Array
+    support: Array | None
+    """Which cells are not zero. None if none is."""
+    scale: Any = 1
+    bits: int = 0
+    """About how long the numbers are."""
+    parameters: Atoms = ()
+    terms: int = 1
+    """About how many different monomials the cells have between them."""
+
+    def at(self, fixed: Mapping[str, int]) -> Potential:
+        """With the fixed variables at their states, and their axes gone."""
+        if fixed.keys().isdisjoint(self.variables):
+            return self
+        index = (*(fixed.get(name, slice(None)) for name in self.variables), ...)
+        variables = tuple(name for name in self.variables if name not in fixed)
+        return Potential(variables, self.array[index], None if self.support is None else self.support[index], *self[3:])
+
+    def as_truth(self) -> Potential:
+        return truth_table(self.variables, np.ones(self.array.shape, bool) if self.support is None else self.support)
+
+
+def truth_table(variables: Sequence[str], truth: Array) -> Potential:
+    return Potential(tuple(variables), truth, truth)
+
+
+def law_tables(law: DiscreteLaw, node: Node) -> list[Potential | Piece]:
+    """A law's pieces. Those without parameters are scaled once and kept with the law, which a sequence's nodes share."""
+    kept = law.prepared
+    tables: list[Potential | Piece] | None = kept.get((node.name, node.parents))
+    if tables is None:
+        tables = []
+        for index, piece in enumerate(law.pieces(node)):
+            if index not in kept:
+                kept[index] = None if Ratio in set(map(type, piece.values)) else _whole_numbers(piece)
+            tables.append(piece if kept[index] is None else kept[index]._replace(variables=piece.variables))
+        kept[node.name, node.parents] = tables
+    return tables
+
+
+def in_one_ring(tables: Sequence[Potential | Piece], fixed: Mapping[str, int]) -> tuple[list[Potential], Atoms]:
+    """The tables at the fixed states, all scaled, and the atoms of the ring that their polynomials lie in."""
+    pieces = [_piece_at(table, fixed) for table in tables if isinstance(table, Piece)]
+    potentials = [table.at(fixed) for table in tables if isinstance(table, Potential)]
+    if not pieces:
+        return potentials, ()
+    atoms = atoms_of(value for piece in pieces for value in piece.values)
+    return [*potentials, *(_polynomials(piece, atoms) for piece in pieces)], atoms
+
+
+def objects(values: Sequence[Any], shape: Sequence[int]) -> Array:
+    # np.array would take a polynomial for a sequence.
+    return np.fromiter(values, object, len(values)).reshape(shape)
+
+
+def with_plain_integers(array: Array) -> Array:
+    """Flint's polynomials do not mix with `mpz`, nor numpy's truth values with sums."""
+    return objects([int(cell) if isinstance(cell, mpz | bool) else cell for cell in array.ravel().tolist()], array.shape)
+
+
+def _piece_at(piece: Piece, fixed: Mapping[str, int]) -> Piece:
+    """Fixing states before scaling keeps the parameters of unused rows out of the ring."""
+    chosen = Potential(piece.variables, objects(piece.values, piece.shape), None).at(fixed)
+    return Piece(chosen.variables, chosen.array.shape, chosen.array.ravel().tolist())
+
+
+def _whole_numbers(piece: Piece) -> Potential:
+    # Large tables repeat a few values, and telling them by identity is far quicker than hashing fractions.
+    distinct: dict[int, Any] = dict(zip(map(id, piece.values), piece.values, strict=True))
+    scale = mpz(math.lcm(*{value.denominator for value in distinct.values()}))
+    whole = {key: scale // value.denominator * value.numerator for key, value in distinct.items()}
+    array = objects(list(map(whole.__getitem__, map(id, piece.values))), piece.shape)
+    support = None if all(whole.values()) else array.astype(bool)
+    return Potential(piece.variables, array, support, int(scale), max(whole.values()).bit_length())
+
+
+def _polynomials(piece: Piece, atoms: Atoms) -> Potential:
+    formulas: list[Value] = [value for value in piece.values if not isinstance(value, Fraction)]
+    if not formulas:
+        return _whole_numbers(piece)
+    numerators, scale = over_common_denominator(piece.values, atoms)
+    support = np.array([not is_zero(value) for value in piece.values]).reshape(piece.shape)
+    own = atoms_of(formulas)
+    monomials = {monomial for numerator in numerators for monomial in numerator.monoms()}
+    return Potential(
+        piece.variables,
+        objects(numerators, piece.shape),
+        None if support.all() else support,
+        scale,
+        int(scale.leading_coefficient()).bit_length(),
+        own,
+        max(2, len(monomials)),
+    )

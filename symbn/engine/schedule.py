@@ -1,0 +1,102 @@
+"""Which tables to multiply when: the whole plan, with its time and memory, before any arithmetic is done."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from symbn import limits
+from symbn.engine.potentials import Potential
+from symbn.engine.product_tree import ProductTree, Step, time_to_multiply
+from symbn.errors import LimitError
+from symbn.graph.elimination import Score, greedy_order, plain_fill, table_size, weighted_fill
+
+# Times are in nanoseconds, for each table of the problem. They need only be roughly right.
+_TIME_FOR_A_CAREFUL_PLAN = 70_000
+_TIME_FOR_ANOTHER_ORDER = 30_000
+_SHARE_OF_TIME_TO_PLAN = 0.1
+_MOST_TABLES_AT_ONCE = 24
+
+
+def quick_steps(potentials: Sequence[Potential], kept: Sequence[str]) -> list[Step] | None:
+    """Bucket elimination in the first order that comes to hand; None if a careful plan would pay for itself."""
+    if any(potential.parameters for potential in potentials):
+        return None
+    sizes = sizes_of(potentials)
+    bits = [potential.bits for potential in potentials]
+    time_left: float = _TIME_FOR_A_CAREFUL_PLAN * len(potentials)
+    most_cells = limits.CELLS.value
+    steps = []
+    for operands, variables, cells in _buckets(potentials, kept, sizes, table_size):
+        bits.append(sum(map(bits.__getitem__, operands)))
+        if cells > most_cells or len(operands) > _MOST_TABLES_AT_ONCE:
+            return None
+        time = cells * len(operands) * time_to_multiply(bits[-1], 0) / 2
+        if (time_left := time_left - time) < 0:
+            return None
+        steps.append(Step(operands, variables, time))
+    return steps
+
+
+def careful_steps(potentials: Sequence[Potential], kept: Sequence[str]) -> list[Step]:
+    """Products of two tables each. The longer the work would take, the longer the search for a better plan."""
+    sizes = sizes_of(potentials)
+    limits.CELLS.check(math.prod(sizes[name] for name in kept), "the answer")
+    trees: list[ProductTree] = []
+    refusals: list[LimitError] = []
+    for score in (weighted_fill, table_size, plain_fill):
+        try:
+            trees.append(ProductTree(potentials, sizes, _within_limit(_buckets(potentials, kept, sizes, score))))
+        except LimitError as refusal:
+            refusals.append(refusal)
+            continue
+        if _SHARE_OF_TIME_TO_PLAN * trees[-1].time() < _TIME_FOR_ANOTHER_ORDER * len(potentials):
+            break
+    if not trees:
+        raise refusals[0]
+    best = min(trees, key=ProductTree.time)
+    best.improve(_SHARE_OF_TIME_TO_PLAN)
+    limits.MEMORY.check(best.peak_memory(), "this elimination")
+    return best.steps()
+
+
+def sizes_of(potentials: Iterable[Potential]) -> dict[str, int]:
+    sizes: dict[str, int] = {}
+    for potential in potentials:
+        sizes.update(zip(potential.variables, potential.array.shape, strict=True))
+    return sizes
+
+
+Bucket = tuple[list[int], set[str], int]
+"""The numbers of the tables to multiply, the variables of the result, and the cells of the whole product."""
+
+
+def _buckets(
+    potentials: Sequence[Potential], kept: Sequence[str], sizes: Mapping[str, int], score: Score
+) -> Iterator[Bucket]:
+    """One bucket for each variable summed out, and a last one. Each result takes the next free number."""
+    holders: dict[str, list[int]] = {name: [] for name in sizes}
+    for number, potential in enumerate(potentials):
+        for name in potential.variables:
+            holders[name].append(number)
+    unused = set(range(len(potentials)))
+    hidden = [name for name in sizes if name not in kept]
+    order = greedy_order((potential.variables for potential in potentials), hidden, sizes, score)
+    for result, (name, around) in enumerate(order, len(potentials)):
+        operands = [number for number in holders[name] if number in unused]
+        unused.difference_update(operands)
+        unused.add(result)
+        cells = sizes[name]
+        for other in around:
+            holders[other].append(result)
+            cells *= sizes[other]
+        yield operands, around, cells
+    yield sorted(unused), set(kept), math.prod(sizes[name] for name in kept)
+
+
+def _within_limit(buckets: Iterable[Bucket]) -> Iterator[tuple[list[int], set[str]]]:
+    most = limits.CELLS.value
+    for operands, variables, cells in buckets:
+        if cells > most:
+            limits.CELLS.check(cells, "the network is too densely connected for this question: one step")
+        yield operands, variables

@@ -1,0 +1,75 @@
+"""What can be told from the zeros alone, before any arithmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from symbn.engine.potentials import Array, Potential
+
+
+def possible_states(potentials: Sequence[Potential], kept: Collection[str]) -> dict[str, Array]:
+    """What is left of variables when each state that some table gives no weight is dropped, again and again.
+
+    The last state of a variable is never dropped, so impossible evidence still comes out as 0.
+    """
+    left: dict[str, Array] = {}
+    holders: dict[str, list[int]] = {}
+    waiting: dict[int, None] = {}
+    for index, potential in enumerate(potentials):
+        if potential.support is not None:
+            waiting[index] = None
+            for name in potential.variables:
+                holders.setdefault(name, []).append(index)
+    while waiting:
+        sweep, waiting = waiting, {}
+        for index in sweep:
+            waiting.pop(index, None)
+            variables = potentials[index].variables
+            support = _chosen(potentials[index].support, variables, left)
+            for axis, name in enumerate(variables):
+                possible = support.swapaxes(0, axis).reshape(support.shape[axis], -1).any(1).nonzero()[0]
+                if 0 < len(possible) < support.shape[axis] and name not in kept:
+                    left[name] = left[name][possible] if name in left else possible
+                    waiting.update((other, None) for other in holders[name] if other != index)
+    return left
+
+
+def with_states(potentials: Sequence[Potential], left: dict[str, Array]) -> list[Potential]:
+    """The tables on those states alone. A variable with one state left is fixed at it."""
+
+    def narrowed(potential: Potential) -> Potential:
+        if left.keys().isdisjoint(potential.variables):
+            return potential
+        support = None if potential.support is None else _chosen(potential.support, potential.variables, left)
+        return potential._replace(array=_chosen(potential.array, potential.variables, left), support=support)
+
+    certain = {name: 0 for name, states in left.items() if len(states) == 1}
+    return [narrowed(potential).at(certain) for potential in potentials]
+
+
+def split_by_connection(
+    potentials: Sequence[Potential], kept: Collection[str]
+) -> tuple[list[Potential], list[Potential]]:
+    """The tables that some chain of shared variables links to a kept variable, and the rest."""
+    holders: dict[str, list[int]] = {}
+    for index, potential in enumerate(potentials):
+        for name in potential.variables:
+            holders.setdefault(name, []).append(index)
+    linked = [False] * len(potentials)
+    waiting = list(kept)
+    while waiting:
+        for index in holders.pop(waiting.pop(), ()):
+            if not linked[index]:
+                linked[index] = True
+                waiting += potentials[index].variables
+    return (
+        [potential for potential, is_linked in zip(potentials, linked, strict=True) if is_linked],
+        [potential for potential, is_linked in zip(potentials, linked, strict=True) if not is_linked],
+    )
+
+
+def _chosen(array: Array, variables: Sequence[str], states: dict[str, Array]) -> Array:
+    for axis, name in enumerate(variables):
+        if name in states:
+            array = array.take(states[name], axis)
+    return array
