@@ -63,7 +63,7 @@ def _as_matrices(first: Operand, second: Operand, kept: Collection[str]) -> Oper
     in_right = stacked(right.astype(bool) if in_right is None else in_right, other, columns)
     left, right = stacked(left, own, rows), stacked(right, other, columns)
     left_density, right_density = np.count_nonzero(in_left) / left.size, np.count_nonzero(in_right) / right.size
-    if min(left_density, right_density) > _MOST_DENSITY_TO_SKIP_ZEROS or np.result_type(left, right) != object:
+    if min(left_density, right_density) > _MOST_DENSITY_TO_SKIP_ZEROS or left.dtype.kind == right.dtype.kind != "O":
         product = np.matmul(left, right.swapaxes(1, 2))
     elif left_density <= right_density:
         product = _skipping_zeros(left, right, in_left)

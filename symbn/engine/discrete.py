@@ -71,10 +71,14 @@ def expectation(network: Network, quantity: Term, given: Sequence[Term]) -> Valu
         elif is_wide(network, summand) and cells(network, names) > _MOST_CELLS_AVERAGED_OVER:
             partial = EventTables(network)
             variable, values = partial.outcome(summand)
-            for value, weight in zip(values, _posterior(network, [variable], given, partial.tables).values(), strict=True):
+            for value, weight in zip(
+                values, _posterior(network, [variable], given, partial.tables).values(), strict=True
+            ):
                 total = total + value * weight
         else:
-            for states, weight in zip(all_assignments(network, names), distribution(network, names, given), strict=True):
+            for states, weight in zip(
+                all_assignments(network, names), distribution(network, names, given), strict=True
+            ):
                 if not is_zero(weight):
                     total = total + numeric_value(summand, states) * weight
     return total

@@ -111,7 +111,7 @@ def _numerators(potentials: Sequence[Potential], kept: Sequence[str], atoms: Ato
         variables, array, _ = _on_polynomials(potentials, steps, len(atoms))
     else:
         tables = dict(enumerate(map(operand, potentials)))
-        for number, step in enumerate(_reported(steps), len(tables)):
+        for number, step in enumerate(reported(steps), len(tables)):
             tables[number] = contracted(list(map(tables.pop, step.operands)), step.variables)
         ((variables, array, _),) = tables.values()
     return list(with_plain_integers(array.transpose([variables.index(name) for name in kept])).flat)
@@ -122,14 +122,14 @@ def _on_polynomials(potentials: Sequence[Potential], steps: Sequence[Step], atom
     tables = dict(enumerate(map(operand, potentials)))
     bits = [potential.bits for potential in potentials]
     symbolic = [bool(potential.parameters) for potential in potentials]
-    for number, step in enumerate(_reported(steps), len(tables)):
+    for number, step in enumerate(reported(steps), len(tables)):
         operands = list(map(tables.pop, step.operands))
         bits.append(sum(bits[index] for index in step.operands))
         symbolic.append(any(symbolic[index] for index in step.operands))
         if symbolic[-1]:
-            operands = [(variables, with_plain_integers(array), support) for variables, array, support in operands]
-            guard.admit(operands, step.variables, bits[-1])
-        tables[number] = contracted(operands, step.variables)
+            tables[number] = guard.contracted(operands, step.variables, bits[-1])
+        else:
+            tables[number] = contracted(operands, step.variables)
     return tables.popitem()[1]
 
 
@@ -162,5 +162,5 @@ def _planned(
     return potentials, (possible and quick_steps(potentials, kept)) or careful_steps(potentials, kept), possible
 
 
-def _reported(steps: Sequence[Step]) -> Iterable[Step]:
+def reported(steps: Sequence[Step]) -> Iterable[Step]:
     return tracked(steps, "Eliminating") if sum(step.time for step in steps) > _LEAST_NANOSECONDS_REPORTED else steps

@@ -14,7 +14,7 @@ import numpy as np
 
 from symbn import limits
 from symbn.engine.contraction import Operand, contracted
-from symbn.engine.potentials import Array
+from symbn.engine.potentials import Array, with_plain_integers
 
 _WHAT = "a formula in this many parameters"
 _BYTES_A_TERM = 48
@@ -25,10 +25,16 @@ class GrowthGuard:
         self._atom_count = atom_count
         self._work = 0
 
-    def admit(self, operands: Sequence[Operand], kept: Collection[str], bits: int) -> None:
-        counts = [(variables, _term_counts(array), None) for variables, array, _ in operands]
-        limits.TERMS.check(max(int(array.max()) for _, array, _ in counts), _WHAT)
-        products = contracted(counts, kept)[1]
+    def contracted(self, operands: Sequence[Operand], kept: Collection[str], bits: int) -> Operand:
+        """As `contraction.contracted`, where some table holds polynomials with coefficients of about `bits` bits."""
+        operands = [(variables, with_plain_integers(array), support) for variables, array, support in operands]
+        self._admit(operands, kept, bits)
+        result = contracted(operands, kept)
+        limits.TERMS.check(int(_term_counts(result[1]).max()), _WHAT)
+        return result
+
+    def _admit(self, operands: Sequence[Operand], kept: Collection[str], bits: int) -> None:
+        products = contracted([(variables, _term_counts(array), None) for variables, array, _ in operands], kept)[1]
         self._work += int(products.sum())
         limits.POLYNOMIAL_WORK.check(self._work, _WHAT)
         each = _BYTES_A_TERM + self._atom_count + bits // 8
@@ -38,7 +44,7 @@ class GrowthGuard:
             limits.MEMORY.check(int(np.minimum(products, most).sum()) * each, _WHAT)
 
     def _degrees(self, operand: Operand) -> Array:
-        degrees = [list(map(int, cell.degrees())) for cell in operand[1].flat if not isinstance(cell, int | np.bool_)]
+        degrees = [list(map(int, cell.degrees())) for cell in operand[1].flat if not isinstance(cell, int)]
         return np.max([*degrees, [0] * self._atom_count], axis=0)
 
 

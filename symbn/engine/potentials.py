@@ -49,7 +49,7 @@ def truth_table(variables: Sequence[str], truth: Array) -> Potential:
 
 
 def law_tables(law: DiscreteLaw, node: Node) -> list[Potential | Piece]:
-    """A law's pieces. Those without parameters are scaled once and kept with the law, which a sequence's nodes share."""
+    """A law's pieces. Those without parameters are scaled once and kept with the law, which nodes may share."""
     kept = law.prepared
     tables: list[Potential | Piece] | None = kept.get((node.name, node.parents))
     if tables is None:
@@ -79,7 +79,9 @@ def objects(values: Sequence[Any], shape: Sequence[int]) -> Array:
 
 def with_plain_integers(array: Array) -> Array:
     """Flint's polynomials do not mix with `mpz`, nor numpy's truth values with sums."""
-    return objects([int(cell) if isinstance(cell, mpz | bool) else cell for cell in array.ravel().tolist()], array.shape)
+    return objects(
+        [int(cell) if isinstance(cell, mpz | bool) else cell for cell in array.ravel().tolist()], array.shape
+    )
 
 
 def _piece_at(piece: Piece, fixed: Mapping[str, int]) -> Piece:

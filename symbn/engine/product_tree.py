@@ -72,7 +72,9 @@ class ProductTree:
         """Simulated annealing, for about this share of the time that the work would take."""
         generator = random.Random(0)
         best, tried = self.time(), 0
-        while (sweeps := int(min(share * best / _TIME_TO_TRY_A_REGROUPING, _MOST_REGROUPINGS) - tried) // self._count) > 0:
+        while (
+            sweeps := int(min(share * best / _TIME_TO_TRY_A_REGROUPING, _MOST_REGROUPINGS) - tried) // self._count
+        ) > 0:
             sweeps = min(sweeps, _SWEEPS_A_ROUND)
             before = self._root
             for sweep in range(sweeps):
@@ -91,6 +93,9 @@ class ProductTree:
             peak = max(peak, memory + sum(map(_bytes, table.parts)) // 8)
             memory -= sum(_bytes(part) for part in table.parts if part.parts)
         return peak
+
+    def total_memory(self) -> int:
+        return sum(map(_bytes, _products(self._root)))
 
     def steps(self) -> list[Step]:
         numbers: dict[_Table, int] = {}
@@ -119,9 +124,11 @@ class ProductTree:
         bits, terms = first.bits + second.bits, min(first.terms * second.terms, _MOST_TERMS_COUNTED)
         non_zero = first.density * second.density
         density = 1 - (1 - non_zero) ** (products / cells)
-        each = time_to_multiply(first.bits, second.bits) * terms + (500 if terms > 1 else 0)
+        each, storing = time_to_multiply(first.bits, second.bits), 120 + bits / 20
+        if terms > 1:
+            each, storing = 500 + each * terms / 6, storing * terms / 6
         time = products * (3 + 30 * min(first.density, second.density) + non_zero * (each - 30))
-        time += cells * density * terms * (120 + bits / 20)
+        time += cells * density * storing
         return _Table(variables, cells, bits, density, terms, -1, (first, second), time)
 
     def _size(self, variables: frozenset[str]) -> int:

@@ -38,8 +38,11 @@ def quick_steps(potentials: Sequence[Potential], kept: Sequence[str]) -> list[St
     return steps
 
 
-def careful_steps(potentials: Sequence[Potential], kept: Sequence[str]) -> list[Step]:
-    """Products of two tables each. The longer the work would take, the longer the search for a better plan."""
+def careful_steps(potentials: Sequence[Potential], kept: Sequence[str], keeping_all: bool = False) -> list[Step]:
+    """Products of two tables each. The longer the work would take, the longer the search for a better plan.
+
+    With `keeping_all`, the memory allows for keeping every product to the end.
+    """
     sizes = sizes_of(potentials)
     limits.CELLS.check(math.prod(sizes[name] for name in kept), "the answer")
     trees: list[ProductTree] = []
@@ -56,7 +59,7 @@ def careful_steps(potentials: Sequence[Potential], kept: Sequence[str]) -> list[
         raise refusals[0]
     best = min(trees, key=ProductTree.time)
     best.improve(_SHARE_OF_TIME_TO_PLAN)
-    limits.MEMORY.check(best.peak_memory(), "this elimination")
+    limits.MEMORY.check(best.total_memory() if keeping_all else best.peak_memory(), "this elimination")
     return best.steps()
 
 

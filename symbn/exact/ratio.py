@@ -35,11 +35,11 @@ class Ratio:
 
     def __add__(self, other: Value | int) -> Value:
         atoms, (a, b), (c, d) = _aligned(self, other)
-        return ratio(atoms, a + c, b) if b == d else ratio(atoms, _times(a, d) + _times(c, b), _times(b, d))
+        return ratio(atoms, a + c, b) if b == d else ratio(atoms, checked_product(a, d) + checked_product(c, b), checked_product(b, d))
 
     def __mul__(self, other: Value | int) -> Value:
         atoms, (a, b), (c, d) = _aligned(self, other)
-        return ratio(atoms, _times(a, c), _times(b, d))
+        return ratio(atoms, checked_product(a, c), checked_product(b, d))
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -55,7 +55,7 @@ class Ratio:
 
     def __truediv__(self, other: Value | int) -> Value:
         atoms, (a, b), (c, d) = _aligned(self, other)
-        return ratio(atoms, _times(a, d), _times(b, c))
+        return ratio(atoms, checked_product(a, d), checked_product(b, c))
 
     def __rtruediv__(self, other: Value | int) -> Value:
         return ratio(self.atoms, self.bottom, self.top) * other
@@ -130,7 +130,18 @@ def polynomial_value(atoms: Atoms, polynomial: Polynomial) -> Value:
 
 def monomials(polynomial: Polynomial) -> list[tuple[tuple[int, ...], int]]:
     """Each term's exponents and coefficient."""
-    return [(tuple(map(int, powers)), int(coefficient)) for powers, coefficient in polynomial.terms()]
+    pairs = zip(polynomial.monoms(), polynomial.coeffs(), strict=True)
+    return [(tuple(map(int, powers)), int(coefficient)) for powers, coefficient in pairs]
+
+
+def polynomial_text(atoms: Atoms, polynomial: Polynomial) -> str:
+    """A polynomial in parameters, as flint prints it: far quicker than by way of a term."""
+    names = list(map(text, atoms))
+    stand_ins = [name if name.isascii() and name.isidentifier() else f"@{index}@" for index, name in enumerate(names)]
+    named = flint.fmpz_mpoly_ctx.get(tuple(stand_ins), "lex")
+    parts = str(polynomial.project_to_context(named, dict(enumerate(range(len(atoms)))))).split("@")
+    parts[1::2] = [names[int(index)] for index in parts[1::2]]
+    return "".join(parts)
 
 
 def atoms_of(values: Iterable[Value]) -> Atoms:
@@ -151,14 +162,17 @@ def as_polynomials(value: Value | int, atoms: Atoms) -> tuple[Polynomial, Polyno
 
 
 def over_common_denominator(values: Sequence[Value], atoms: Atoms) -> tuple[list[Polynomial], Polynomial]:
-    pairs = [as_polynomials(value, atoms) for value in values]
-    common = ring(atoms).constant(1)
+    pairs = [as_polynomials(value, atoms) for value in values if isinstance(value, Ratio)]
+    common = ring(atoms).constant(math.lcm(*{value.denominator for value in values if isinstance(value, Fraction)}))
     for _, bottom in pairs:
         common *= bottom / common.gcd(bottom)
-    return [top * (common / bottom) for top, bottom in pairs], common
+    formulas = (top * (common / bottom) for top, bottom in pairs)
+    return [
+        next(formulas) if isinstance(value, Ratio) else common / value.denominator * value.numerator for value in values
+    ], common
 
 
-def _times(first: Polynomial, second: Polynomial) -> Polynomial:
+def checked_product(first: Polynomial, second: Polynomial) -> Polynomial:
     if (terms := len(first) * len(second)) > 10_000:
         degrees = zip(first.degrees(), second.degrees(), strict=True)
         limits.TERMS.check(min(terms, math.prod(int(a + b) + 1 for a, b in degrees)), "a product")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -9,7 +10,13 @@ from symbn.exact.ratio import Atoms, Polynomial, Value, monomials, ring
 from symbn.terms.numerals import fraction_term, integer
 from symbn.terms.types import ONE, Add, Call, Div, Mul, Neg, Number, Pow, Symbol, Term, factors_of, product_of, sum_of
 
+LONG_POLYNOMIAL = 200
+"""Past this many terms, nobody reads a polynomial: it only has to be written quickly."""
+
 _MOST_TERMS_TO_FACTOR = 5000
+_MOST_PARAMETERS_IN_A_LONG_FACTORING = 5
+_MOST_TERMS_TO_SPLIT = 70_000
+_MOST_BITS_TO_SPLIT = 40
 _MOST_TERMS_TO_REGROUP = 12
 _REGROUPING_DEPTH = 2
 
@@ -38,12 +45,22 @@ def tidy_term(value: Value) -> Term:
 
 
 def irreducible_factors(polynomial: Polynomial) -> tuple[int, list[tuple[Polynomial, int]]]:
-    """A constant, and factors with their powers. A polynomial too large to factor quickly is one factor."""
-    if len(polynomial) > _MOST_TERMS_TO_FACTOR:
+    """A constant, and factors with their powers. What is too large to factor quickly is one factor."""
+    found = []
+    while _splits_by_gcd(polynomial):
+        # In a + x*b, the factors without x are those that a and b share, and what is left cannot be split.
+        index = polynomial.degrees().index(1)
+        rest = polynomial.subs({index: 0}).gcd(polynomial.derivative(index))
+        found.append((polynomial if rest.is_one() else polynomial / rest, 1))
+        polynomial = rest
+    parameters = sum(degree > 0 for degree in polynomial.degrees())
+    most_terms = _MOST_TERMS_TO_FACTOR if parameters <= _MOST_PARAMETERS_IN_A_LONG_FACTORING else LONG_POLYNOMIAL
+    if len(polynomial) > most_terms:
         constant, rest = polynomial.primitive()
-        found = [(rest, 1)]
+        found.append((rest, 1))
     else:
-        constant, found = polynomial.factor()
+        constant, others = polynomial.factor()
+        found += others
     turned = []
     for factor, times in found:
         if _leans_negative(factor):
@@ -53,10 +70,17 @@ def irreducible_factors(polynomial: Polynomial) -> tuple[int, list[tuple[Polynom
     return int(constant), turned
 
 
+def _splits_by_gcd(polynomial: Polynomial) -> bool:
+    """Whether it is long and linear in some parameter. With the long numbers of a real network, gcds take too long."""
+    if not LONG_POLYNOMIAL < len(polynomial) <= _MOST_TERMS_TO_SPLIT or 1 not in polynomial.degrees():
+        return False
+    return bool(polynomial.leading_coefficient().bit_length() <= _MOST_BITS_TO_SPLIT)
+
+
 def _leans_negative(polynomial: Polynomial) -> bool:
     """Whether the term of lowest degree is negative, which decides the sign when the parameters are small."""
     last = len(polynomial) - 1
-    if not any(polynomial.monomial(last)):
+    if last >= LONG_POLYNOMIAL or not any(polynomial.monomial(last)):
         return bool(polynomial.coefficient(last) < 0)
     return min(monomials(polynomial), key=lambda monomial: sum(monomial[0]))[1] < 0
 
@@ -111,6 +135,8 @@ def _length(term: Term) -> int:
 
 def _expanded(atoms: Atoms, polynomial: Polynomial) -> Term:
     by_degree = sorted(monomials(polynomial), key=lambda monomial: sum(monomial[0]))
+    if len(by_degree) > LONG_POLYNOMIAL and all(isinstance(item, Symbol) for item in atoms):
+        return _signed_sum([_plain_monomial(atoms, *monomial) for monomial in by_degree])
     return _signed_sum(
         [
             _scaled(
@@ -119,6 +145,13 @@ def _expanded(atoms: Atoms, polynomial: Polynomial) -> Term:
             for powers, coefficient in by_degree
         ]
     )
+
+
+def _plain_monomial(atoms: Atoms, powers: tuple[int, ...], coefficient: int) -> Term:
+    factors = list(itertools.compress(atoms, powers))
+    if len(factors) < sum(powers):
+        factors = list(map(_raised, factors, filter(None, powers)))
+    return Mul((integer(coefficient), *factors)) if abs(coefficient) > 1 and factors else _scaled(coefficient, factors)
 
 
 def _signed_sum(terms: list[Term]) -> Term:

@@ -1,16 +1,20 @@
-"""`--let`: setting a parameter, or replacing entries of a table."""
+"""`--let`: setting a parameter, replacing entries of a table, or making parameters of them all."""
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from symbn import limits
 from symbn.errors import SymbnError, did_you_mean, located, shortened
 from symbn.exact.ratio import Value
 from symbn.exact.values import is_arithmetic, is_zero, same, sign, value_of
 from symbn.exact.writing import term_of
 from symbn.model.network import Network
+from symbn.model.node import Cell, Node
 from symbn.model.rows import cell_of, mention, probability_value, row_text, stated_entries
 from symbn.model.table import Table
 from symbn.syntax.parser import parse_term
@@ -18,7 +22,7 @@ from symbn.syntax.statements import Ask, Assign, Declare, Directive, Distribute,
 from symbn.terms.binding import cell_index
 from symbn.terms.names import name_text
 from symbn.terms.text import text
-from symbn.terms.types import Compare, Prob, Question, Span, Symbol, Term
+from symbn.terms.types import Compare, Is, Prob, Question, Span, Symbol, Term
 from symbn.terms.walk import rewritten, subterms, symbols_in, with_symbols
 
 Setting = tuple[Term, Term]
@@ -30,7 +34,7 @@ def read_setting(line: str) -> Setting:
         match parse_term(line):
             case Compare("=", Symbol() | Prob() as target, value):
                 return target, value
-        raise SymbnError("write NAME = VALUE, or P(X=x | PARENTS) = VALUE")
+        raise SymbnError("write NAME = VALUE, or P(X=x | PARENTS) = VALUE, or P(X) = NAME to free a whole table")
 
 
 def parameter_settings(settings: Iterable[Setting]) -> dict[str, Term]:
@@ -73,7 +77,7 @@ def check_parameters_exist(
     settings: Sequence[Setting], network: Network, statements: Sequence[Statement], questions: Sequence[Question]
 ) -> None:
     """Refuse a setting that would change nothing, since it is surely a slip."""
-    terms = [value for _, value in settings] + [question.term for question in questions]
+    terms = [value for _, value in _entry_by_entry(network, settings)] + [question.term for question in questions]
     for statement in statements:
         match statement:
             case Assign(values=found) | Distribute(arguments=found) | Directive("prior" | "matrix", found):
@@ -95,14 +99,10 @@ def check_parameters_exist(
 def with_entries(network: Network, settings: Sequence[Setting]) -> Network:
     """Replace entries. The entries of a row that no setting names keep their proportions."""
     changes: dict[str, dict[tuple[int, ...], dict[int, Term]]] = {}
-    for target, value in settings:
+    for target, value in _entry_by_entry(network, settings):
         if isinstance(target, Prob):
             with located(_place(target)):
-                if len(target.events) != 1 or network.joint:
-                    raise SymbnError("only an entry of one variable's own table can be replaced")
-                node = network.node(mention(target.events[0])[0])
-                if not isinstance(network.table(node.name), Table):
-                    raise SymbnError(f"{name_text(node.name)} is not given by a table of entries")
+                node = _owner(network, target)
                 for name in symbols_in(value):
                     if name in network:
                         raise SymbnError(
@@ -117,9 +117,7 @@ def with_entries(network: Network, settings: Sequence[Setting]) -> Network:
     for name, rows in changes.items():
         node, table = network.node(name), network.table(name)
         assert isinstance(table, Table)
-        for row, stated in rows.items():
-            with located(f"--let {row_text(node, [network.node(parent) for parent in node.parents], row)}"):
-                table = _with_row(table, row, stated)
+        table = _with_rows(table, rows, node, [network.node(parent) for parent in node.parents])
         template = next((base for base, other in templates.items() if other.name == name), None)
         if template:
             templates[template] = replace(node, law=table)
@@ -132,24 +130,82 @@ def with_entries(network: Network, settings: Sequence[Setting]) -> Network:
     return replace(network, nodes=nodes, templates=templates) if changes else network
 
 
-def _with_row(table: Table, row: tuple[int, ...], stated: Mapping[int, Term]) -> Table:
-    width = table.shape[-1]
-    start = width * cell_index([range(size) for size in table.shape[:-1]], row)
+def _owner(network: Network, target: Prob) -> Node:
+    if len(target.events) != 1 or network.joint:
+        raise SymbnError("only an entry of one variable's own table can be replaced")
+    node = network.node(mention(target.events[0])[0])
+    if not isinstance(network.table(node.name), Table):
+        raise SymbnError(f"{name_text(node.name)} is not given by a table of entries")
+    return node
+
+
+def _entry_by_entry(network: Network, settings: Iterable[Setting]) -> list[Setting]:
+    """The settings, with each `P(X) = name` spelt out as a parameter for every free entry of X's table."""
+    spelt: list[Setting] = []
+    for target, value in settings:
+        with located(_place(target)):
+            if isinstance(target, Prob) and isinstance(value, Symbol) and mention(_first_event(target))[1] is None:
+                freed = _freed(network, target, value.name)
+                taken = {name for _, earlier in spelt for name in symbols_in(earlier)}
+                for _, parameter in freed:
+                    if parameter.name in taken:
+                        raise SymbnError(f"another setting already uses {parameter.name}; choose another name")
+                spelt += freed
+            else:
+                spelt.append((target, value))
+    return spelt
+
+
+def _first_event(target: Prob) -> Term:
+    if not target.events:
+        raise SymbnError("P() needs a variable")
+    return target.events[0]
+
+
+def _freed(network: Network, target: Prob, stem: str) -> list[tuple[Term, Symbol]]:
+    """Every entry but the last of each row. Parents that the target gives a state choose the rows."""
+    node = _owner(network, target)
+    parents = [network.node(parent) for parent in node.parents]
+    stated = [event for event in target.given if mention(event)[1] is not None or mention(event)[0] not in node.parents]
+    open_parents = [parent for parent in parents if parent.name not in {mention(event)[0] for event in stated}]
+    limits.ENUMERATION.check(math.prod(len(other.states) for other in (*open_parents, node)), "freeing this table")
+    plain = all(state.isalnum() for other in (node, *parents) for state in other.states)
+    freed: list[tuple[Term, Symbol]] = []
+    for states in itertools.product(*(parent.states for parent in open_parents)):
+        given = (*stated, *map(Is, (parent.name for parent in open_parents), states))
+        row = cell_of(given, parents)
+        for position, state in enumerate(node.states[:-1]):
+            places = zip((node, *parents), (position, *row), strict=True)
+            suffix = "_".join(other.states[index] if plain else str(index + 1) for other, index in places)
+            freed.append((Prob((Is(node.name, state),), given), Symbol(f"{stem}_{suffix}")))
+    return freed
+
+
+def _with_rows(table: Table, rows: Mapping[Cell, Mapping[int, Term]], node: Node, parents: Sequence[Node]) -> Table:
+    values, written = list(table.values), list(table.written or ())
+    for row, stated in rows.items():
+        start = table.shape[-1] * cell_index([range(size) for size in table.shape[:-1]], row)
+        cells = slice(start, start + table.shape[-1])
+        with located(f"--let {row_text(node, parents, row)}"):
+            values[cells] = new = _row_with(values[cells], stated)
+        if written:
+            written[cells] = [stated.get(position) or term_of(value, decimal=True) for position, value in enumerate(new)]
+    return Table(table.shape, tuple(values), tuple(written) or None)
+
+
+def _row_with(old: Sequence[Value], stated: Mapping[int, Term]) -> list[Value]:
+    width = len(old)
     new: dict[int, Value] = {position: probability_value(term) for position, term in stated.items()}
     others = [position for position in range(width) if position not in new]
     left = 1 - sum(new.values(), Fraction(0))
-    weight = sum((table.values[start + position] for position in others), Fraction(0))
+    weight = sum((old[position] for position in others), Fraction(0))
     if sign(left) == -1 or (not others and not same(left, Fraction(0))):
         raise SymbnError(f"the new entries sum to {text(term_of(1 - left, decimal=True))}, not 1")
     if len(others) > 1 and is_zero(weight) and not is_zero(left):
         raise SymbnError("the rest of this row is all 0, so it has no proportions to keep; set those entries too")
     for position in others:
-        new[position] = left if is_zero(weight) else left * table.values[start + position] / weight
-    values = (*table.values[:start], *(new[position] for position in range(width)), *table.values[start + width :])
-    if table.written is None:
-        return Table(table.shape, values)
-    terms = [stated.get(position) or term_of(new[position], decimal=True) for position in range(width)]
-    return Table(table.shape, values, (*table.written[:start], *terms, *table.written[start + width :]))
+        new[position] = left if is_zero(weight) else left * old[position] / weight
+    return [new[position] for position in range(width)]
 
 
 def _substituted(term: Term, values: Mapping[str, Term]) -> Term:
