@@ -36,7 +36,11 @@ def storm_formula(network, question, restart):
 
 
 def storm_value_at(value, point):
-    return str(value.evaluate({name: stormpy.RationalFunctionCoefficient(str(point[name.name])) for name in value.gather_variables()}))
+    return str(
+        value.evaluate(
+            {name: stormpy.RationalFunctionCoefficient(str(point[name.name])) for name in value.gather_variables()}
+        )
+    )
 
 
 def _chain(network, question, restart):
@@ -87,7 +91,9 @@ def _narrow_order(network, named, observed):
             # Each move places a variable with whichever of its ancestors are still missing.
             moves = [[n for n in ancestors[name] if n not in placed] for name in names if name not in placed]
             moves = [move for move in moves if len(move) > 1 or network.parents(move[0])] or moves
-            move = min(moves, key=lambda move: math.log(width(placed | {*move})) + len(move) / 4 + noise * generator.random())
+            move = min(
+                moves, key=lambda move: math.log(width(placed | {*move})) + len(move) / 4 + noise * generator.random()
+            )
             for name in move:
                 placed.add(name)
                 order.append(name)

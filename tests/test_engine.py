@@ -7,7 +7,7 @@ import random
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from symbn import progress
@@ -23,8 +23,6 @@ from symbn.model.node import Node, Piece
 from symbn.model.resolve import resolve
 from symbn.model.table import Table
 from symbn.syntax.parser import parse_term
-
-seeded = settings(max_examples=60, deadline=None, derandomize=True)
 
 
 def random_network(generator, symbolic=False):
@@ -92,7 +90,6 @@ def path(request):
 
 
 @pytest.mark.parametrize("symbolic", [False, True])
-@seeded
 @given(seed=st.integers())
 def test_probabilities_match_enumeration(path, symbolic, seed):
     generator = random.Random(seed)
@@ -106,7 +103,6 @@ def test_probabilities_match_enumeration(path, symbolic, seed):
         assert probability(network, events, evidence) == enumerated(network, (*events, *evidence)) / total
 
 
-@seeded
 @given(seed=st.integers())
 def test_weights_keep_their_order_and_take_extra_pieces(path, seed):
     generator = random.Random(seed)
@@ -119,7 +115,6 @@ def test_weights_keep_their_order_and_take_extra_pieces(path, seed):
         assert value == enumerated(network, (*events, *evidence), lambda states: factor[int(states["B"])])
 
 
-@seeded
 @given(seed=st.integers())
 def test_a_witness_exists_exactly_when_the_events_are_possible(path, seed):
     generator = random.Random(seed)
@@ -132,7 +127,6 @@ def test_a_witness_exists_exactly_when_the_events_are_possible(path, seed):
         assert math.prod(network.weight_factors(found)) != 0
 
 
-@seeded
 @given(seed=st.integers())
 def test_moments_match_enumeration(path, seed):
     network = random_network(random.Random(seed))

@@ -66,10 +66,12 @@ def gradient(network: Network, events: Sequence[Term], given: Sequence[Term]) ->
 
 
 def _laid_out(slopes: Operand, table: Potential, fixed: dict[str, int]) -> Array:
-    """Slopes in the shape of the whole table, per unit of probability. An entry that the evidence rules out has none."""
+    """Slopes per unit of probability, shaped as the whole table. Entries that the evidence rules out have 0."""
     variables, array, _ = slopes
     whole = np.zeros(table.array.shape, object)
     part = table._replace(array=whole).at(fixed)
     array = array.transpose([variables.index(name) for name in part.variables if name in variables])
-    part.array[...] = array[(*(slice(None) if name in variables else None for name in part.variables), ...)] * table.scale
+    part.array[...] = (
+        array[(*(slice(None) if name in variables else None for name in part.variables), ...)] * table.scale
+    )
     return whole

@@ -43,5 +43,7 @@ def _of_atom(item: Term, name: str) -> Value:
         case Pow(base, exponent):
             below, above = value_of(base), value_of(exponent)
             through_base = above * derivative(below, name) / below
-            return atom(item) * (through_base + (derivative(above, name) * log(below) if name in symbols_in(exponent) else 0))
+            return atom(item) * (
+                through_base + (derivative(above, name) * log(below) if name in symbols_in(exponent) else 0)
+            )
     raise SymbnError(f"{shortened(text(item))} has no derivative that symbn knows")

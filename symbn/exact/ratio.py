@@ -35,7 +35,11 @@ class Ratio:
 
     def __add__(self, other: Value | int) -> Value:
         atoms, (a, b), (c, d) = _aligned(self, other)
-        return ratio(atoms, a + c, b) if b == d else ratio(atoms, checked_product(a, d) + checked_product(c, b), checked_product(b, d))
+        return (
+            ratio(atoms, a + c, b)
+            if b == d
+            else ratio(atoms, checked_product(a, d) + checked_product(c, b), checked_product(b, d))
+        )
 
     def __mul__(self, other: Value | int) -> Value:
         atoms, (a, b), (c, d) = _aligned(self, other)

@@ -78,6 +78,18 @@ def check_parameters_exist(
 ) -> None:
     """Refuse a setting that would change nothing, since it is surely a slip."""
     terms = [value for _, value in _entry_by_entry(network, settings)] + [question.term for question in questions]
+    known = [name for name in names_in(statements, terms) if name not in network]
+    for target, _ in settings:
+        if isinstance(target, Symbol) and target.name not in known:
+            cause = f"the model has no parameter {name_text(target.name)}{did_you_mean(target.name, known)}"
+            if target.name in network:
+                cause = f"{name_text(target.name)} is a variable and not a parameter; put evidence in the question"
+            raise SymbnError(cause, _place(target))
+
+
+def names_in(statements: Iterable[Statement], others: Iterable[Term] = ()) -> list[str]:
+    """The names that stand as parameters might, in the statements and the other terms."""
+    terms = list(others)
     for statement in statements:
         match statement:
             case Assign(values=found) | Distribute(arguments=found) | Directive("prior" | "matrix", found):
@@ -87,13 +99,7 @@ def check_parameters_exist(
             case Ask(question):
                 terms.append(question.term)
     ends = [part.last for term in terms for part in subterms(term) if isinstance(part, Span)]
-    known = [name for name in [*symbols_in(*terms), *ends] if name not in network]
-    for target, _ in settings:
-        if isinstance(target, Symbol) and target.name not in known:
-            cause = f"the model has no parameter {name_text(target.name)}{did_you_mean(target.name, known)}"
-            if target.name in network:
-                cause = f"{name_text(target.name)} is a variable and not a parameter; put evidence in the question"
-            raise SymbnError(cause, _place(target))
+    return [*symbols_in(*terms), *ends]
 
 
 def with_entries(network: Network, settings: Sequence[Setting]) -> Network:
@@ -189,7 +195,9 @@ def _with_rows(table: Table, rows: Mapping[Cell, Mapping[int, Term]], node: Node
         with located(f"--let {row_text(node, parents, row)}"):
             values[cells] = new = _row_with(values[cells], stated)
         if written:
-            written[cells] = [stated.get(position) or term_of(value, decimal=True) for position, value in enumerate(new)]
+            written[cells] = [
+                stated.get(position) or term_of(value, decimal=True) for position, value in enumerate(new)
+            ]
     return Table(table.shape, tuple(values), tuple(written) or None)
 
 
