@@ -1,4 +1,4 @@
-"""From a file or text, with `--let` and `--normalise`, to a network."""
+"""From a file, a text or another library's object, with `--let` and `--normalise`, to a network."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from dataclasses import replace
 from symbn import limits
 from symbn.errors import located
 from symbn.files import read_text
+from symbn.formats.reading import read_foreign
 from symbn.model.build import build_network
 from symbn.model.let import Setting, check_parameters_exist, parameter_settings, with_entries, with_parameters
 from symbn.model.network import Network
@@ -19,13 +20,20 @@ from symbn.terms.types import Question
 
 
 def load_network(
-    path: str | os.PathLike[str],
+    source: object,
     settings: Sequence[Setting] = (),
     normalise: bool = False,
     questions: Sequence[Question] = (),
 ) -> Network:
-    """`questions` are those about to be asked: a setting may name a parameter that only they mention."""
-    return parse_network(read_text(path), os.fspath(path), settings, normalise, questions)
+    """From a file in any format, or from a network of pgmpy or pyAgrum.
+
+    `questions` are those about to be asked: a setting may name a parameter that only they mention.
+    """
+    if isinstance(source, str | os.PathLike):
+        return parse_network(read_text(source), os.fspath(source), settings, normalise, questions)
+    from symbn.formats.live import read_live
+
+    return _finished(read_live(source, normalise), (), settings, questions)
 
 
 def parse_network(
@@ -37,6 +45,8 @@ def parse_network(
 ) -> Network:
     with located(file):
         limits.FILE_BYTES.check(len(source), "this text")
+        if (network := read_foreign(source, file, normalise)) is not None:
+            return _finished(network, (), settings, questions)
         return network_from(list(parse_statements(source, file)), settings, normalise, questions)
 
 
@@ -46,11 +56,8 @@ def network_from(
     normalise: bool = False,
     questions: Sequence[Question] = (),
 ) -> Network:
-    values = parameter_settings(settings)
-    network = replace(build_network(with_parameters(statements, values), normalise), settings=values)
-    if values:
-        check_parameters_exist(settings, network, statements, questions)
-    return with_entries(network, settings)
+    network = build_network(with_parameters(statements, parameter_settings(settings)), normalise)
+    return _finished(network, statements, settings, questions)
 
 
 def with_settings(network: Network, settings: Sequence[Setting], questions: Sequence[Question] = ()) -> Network:
@@ -61,3 +68,13 @@ def with_settings(network: Network, settings: Sequence[Setting], questions: Sequ
     return replace(
         changed, settings={**network.settings, **changed.settings}, symbols=network.symbols, notes=network.notes
     )
+
+
+def _finished(
+    network: Network, statements: Sequence[Statement], settings: Sequence[Setting], questions: Sequence[Question]
+) -> Network:
+    """The rest of `--let`, once the statements, if the network came from any, have had their parameters set."""
+    if values := parameter_settings(settings):
+        network = replace(network, settings=values)
+        check_parameters_exist(settings, network, statements, questions)
+    return with_entries(network, settings)

@@ -1,0 +1,93 @@
+"""Exact rows from decimals, and the policy for rows that do not sum to 1."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from itertools import chain
+
+from symbn.errors import SymbnError, shortened
+from symbn.exact.decimals import rounded
+from symbn.terms.numerals import as_fraction, decimal_term, read_decimal
+from symbn.terms.text import text
+
+Row = tuple[str, ...]
+"""The entries of one row, as written."""
+
+_ONE = 10**24
+"""Entries are summed in units of 1/_ONE. Nearly all are whole numbers of them, and integers add without a gcd."""
+_TOLERANCE = _ONE // 100
+
+
+class RowReader:
+    """Reads each distinct numeral and each distinct row of a file once. Real tables repeat both a great deal."""
+
+    def __init__(self, normalise: bool) -> None:
+        self._normalise = normalise
+        self._values: dict[str, Fraction] = {}
+        self._units: dict[str, int | Fraction] = {}
+        self._rows: dict[Row, tuple[Fraction, ...]] = {}
+        self._errors: dict[Row, int | Fraction] = {}
+        self._rescaled = 0
+
+    def table(self, rows: list[Row], describe: Callable[[int], tuple[str, str]]) -> tuple[Fraction, ...]:
+        """The entries of the rows, each row summing to 1. `describe` gives the name and place of a row."""
+        for row, times in Counter(rows).items():
+            if row not in self._rows:
+                try:
+                    self._rows[row] = self._read(row)
+                except SymbnError as error:
+                    name, place = describe(rows.index(row))
+                    raise type(error)(f"the row {name} {error.cause}", place) from None
+            if row in self._errors:
+                self._rescaled += times
+        return tuple(chain.from_iterable(map(self._rows.__getitem__, rows)))
+
+    def notes(self) -> list[str]:
+        if not self._rescaled:
+            return []
+        worst = approximately(Fraction(max(self._errors.values()), _ONE))
+        if self._rescaled == 1:
+            return [f"1 row missed a sum of 1 by {worst}, and was divided by its sum"]
+        return [f"{self._rescaled:,} rows missed a sum of 1 by {worst} at most, and each was divided by its sum"]
+
+    def _read(self, row: Row) -> tuple[Fraction, ...]:
+        for word in row:
+            if word not in self._units:
+                self._learn(word)
+        total = sum(map(self._units.__getitem__, row))
+        if total == _ONE:
+            return tuple(map(self._values.__getitem__, row))
+        if not total:
+            raise SymbnError("is all zeros, so it is no distribution")
+        error = max(total - _ONE, _ONE - total)
+        if error > _TOLERANCE and not self._normalise:
+            written = shortened(text(decimal_term(Fraction(total, _ONE))), 60)
+            raise SymbnError(f"sums to {written}, not 1; mend it, or use --normalise to divide each row by its sum")
+        self._errors[row] = error
+        shares = {word: Fraction(self._units[word], total) for word in set(row)}
+        return tuple(map(shares.__getitem__, row))
+
+    def _learn(self, word: str) -> None:
+        try:
+            value = read_decimal(word)
+        except SymbnError as error:
+            raise type(error)(f"cannot be read: {error.cause}") from None
+        if value.numerator < 0:
+            raise SymbnError(f"has the negative entry {shortened(word, 40)}")
+        times, rest = divmod(_ONE, value.denominator)
+        self._values[word], self._units[word] = value, value * _ONE if rest else value.numerator * times
+
+
+def approximately(amount: Fraction) -> str:
+    """A positive amount in a few digits, with "about" unless they are exact."""
+    for digits in (1, 2):
+        numeral = rounded(decimal_term(amount), digits)
+        if as_fraction(numeral) == amount:
+            return text(numeral)
+    return f"about {text(numeral)}"
+
+
+def in_rows(words: Iterable[str], width: int) -> list[Row]:
+    return list(zip(*[iter(words)] * width, strict=True))

@@ -1,0 +1,86 @@
+"""Reads the UAI competitions' format. Variables are named x0, x1, ... and their states 0, 1, ..."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from symbn import limits
+from symbn.errors import SymbnError, located, shortened
+from symbn.formats.assembly import Assembly
+from symbn.formats.source import Numbers, Source
+from symbn.model.network import Network
+
+_COMMENT = re.compile(r"#[^\n]*")
+_WORD = re.compile(r"[^\s,]+")
+_NAMED_SCOPE = re.compile(r"^[0-9 ]+[0-9]   # \S", re.M)
+
+
+def read(text: str, file: str, normalise: bool) -> Network:
+    source = Source(_COMMENT.sub("", text), file)
+    kind = source.expect(_WORD, "BAYES")[0]
+    if kind.upper() == "MARKOV":
+        raise SymbnError("this is a MARKOV network, whose factors need not be conditional tables", source.place(0))
+    if kind.upper() != "BAYES":
+        raise SymbnError(f"expected BAYES, but found {shortened(kind, 40)!r}", source.place(source.position))
+    sizes = [_count(source, f"the number of states of x{i}") for i in range(_count(source, "the number of variables"))]
+    place = source.place(source.position)
+    with located(place):
+        limits.CELLS.check(sum(sizes), "this network")
+    scopes = [_scope(source, len(sizes)) for _ in range(_count(source, "the number of tables"))]
+    # No state is named until the file is seen to hold the numbers that it promises.
+    tables = _tables(source.numbers(source.position), [scope for scope, _ in scopes], sizes)
+    defined = {scope[-1] for scope, _ in scopes}
+    assembly = Assembly(normalise)
+    for index, size in enumerate(sizes):
+        if index not in defined:
+            raise SymbnError(f"the table of x{index} is missing: no scope ends with {index}", place)
+        assembly.declare(f"x{index}", place, map(str, range(size)))
+    for (scope, scope_place), numbers in zip(scopes, tables, strict=True):
+        *parents, child = (f"x{index}" for index in scope)
+        assembly.fill(assembly.family(child, parents, scope_place), numbers)
+    if any(len(scope) > 2 for scope, _ in scopes) and len(_NAMED_SCOPE.findall(text)) == len(scopes):
+        assembly.notes.append(
+            "this file is laid out like pyAgrum's, but was read with the last parent fastest, as UAI requires; "
+            "pyAgrum writes the first parent fastest, so if it wrote the file, save the network as BIF instead"
+        )
+    return assembly.network()
+
+
+def _count(source: Source, what: str) -> int:
+    word = source.expect(_WORD, what)
+    if not re.fullmatch(r"[0-9]{1,18}", word[0]):
+        raise SymbnError(f"expected {what}, but found {shortened(word[0], 40)!r}", source.place(word.start()))
+    return int(word[0])
+
+
+def _scope(source: Source, variables: int) -> tuple[list[int], str]:
+    place = source.place()
+    scope = [_count(source, "a variable's number") for _ in range(_count(source, "the size of a scope"))]
+    if not scope or max(scope) >= variables:
+        raise SymbnError(f"a scope has to list one or more of the variables 0 to {variables - 1}", place)
+    return scope, place
+
+
+def _tables(rest: Numbers, scopes: list[list[int]], sizes: list[int]) -> list[Numbers]:
+    def part(start: int, end: int) -> Numbers:
+        return Numbers(rest.words[start:end], lambda index: rest.place(start + index))
+
+    tables, position = [], 0
+    for scope in scopes:
+        name, needed = f"the table of x{scope[-1]}", math.prod(sizes[index] for index in scope)
+        try:
+            limits.CELLS.check(needed, name)
+            if position < len(rest.words) and rest.words[position].lstrip("0") != str(needed).lstrip("0"):
+                said = shortened(rest.words[position], 40)
+                raise SymbnError(f"{name} is said to have {said} entries, but its scope needs {needed:,}")
+        except SymbnError as error:
+            error.place = rest.place(position)
+            raise
+        position += 1 + needed
+        if position > len(rest.words):
+            raise SymbnError(f"the file stops short, in {name}", rest.place(len(rest.words)))
+        tables.append(part(position - needed, position))
+    if position < len(rest.words):
+        raise SymbnError("more numbers follow the last table", rest.place(position))
+    return tables
