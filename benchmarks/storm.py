@@ -1,8 +1,8 @@
 """A posterior as a reachability probability in a parametric Markov chain, for Storm to compute.
 
-The encoding follows Salmani and Katoen's evidence-tailored chains. Variables are drawn in a topological order, and a
-state holds only those that some later table needs. To be fair to Storm, the chain has only the ancestors of the
-question, the order is the best of many, and building the chain is not timed.
+Variables are drawn in a topological order, and a state holds only those that some later table needs. A run that
+contradicts the evidence ends in a sink: starting it again, the other usual encoding, is far slower for Storm. To be
+fair to it, the chain has only the question's ancestors, the order is the best of many, and building it is not timed.
 """
 
 import math
@@ -21,18 +21,18 @@ from symbn.terms.text import text
 ORDERS_TRIED = 300
 
 
-def storm_formula(network, question, restart):
-    """The formula's text and its CPU time. A run that misses the evidence restarts, or else ends in a sink."""
-    chain = _chain(network, question, restart)
+def storm_formula(network, question):
+    """The formula, and the CPU time up to its text."""
+    chain = _chain(network, question)
     start = time.process_time()
 
     def reaching(goal):
         (formula,) = stormpy.parse_properties(f"P=? [F {goal}]")
         return stormpy.model_checking(chain, formula, only_initial_states=True).get_value(0)
 
-    value = reaching('"hit"') if restart else reaching('"hit"') / reaching('("hit" | "miss")')
-    written = str(value)
-    return value, written, time.process_time() - start
+    value = reaching('"hit"') / reaching('("hit" | "miss")')
+    str(value)
+    return value, time.process_time() - start
 
 
 def storm_value_at(value, point):
@@ -43,7 +43,7 @@ def storm_value_at(value, point):
     )
 
 
-def _chain(network, question, restart):
+def _chain(network, question):
     (target,) = question.events
     observed = {event.variable: network.node(event.variable).state_index(event.state) for event in question.given}
     wanted = network.node(target.variable).state_index(target.state)
@@ -70,7 +70,7 @@ def _chain(network, question, restart):
     hit, miss = (len(order), (), True), (len(order), (), False)
     for key in (hit, miss, "rejected"):
         numbers[key] = len(rows)
-        rows.append({(0, (), True) if restart and key == "rejected" else key: 1})
+        rows.append({key: 1})
     return _dtmc([{numbers[key]: weight for key, weight in row.items()} for row in rows], numbers[hit], numbers[miss])
 
 

@@ -1,0 +1,110 @@
+"""Checks symbn's answers on the bnlearn networks, and times it against pgmpy, pyAgrum, Lea and Storm.
+
+usage: python benchmarks/networks.py FOLDER [--only PART...]
+
+FOLDER holds bnlearn/ and expected.tsv. The peers come with `pip install -e ".[benchmarks]"`.
+"""
+
+import argparse
+import gc
+import math
+import os
+from functools import partial
+from pathlib import Path
+
+# CPU time would count each idle thread of a linear algebra library, against the peers.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+
+import formulas
+import gmpy2
+import peers
+from workload import command, geometric_mean, plain_queries, print_table, require, resolved, timed
+
+import symbn
+from symbn.api.model import network_of
+
+MOST_REPEATS = 9
+SECONDS_A_QUESTION = 2
+
+
+def memory(queries):
+    """Runs first: a child process starts out with its parent's peak."""
+    peaks = {}
+    for name, (path, answers) in queries.items():
+        printed, _, peaks[name] = command("solve", path, *answers, "--answers")
+        require(printed.split() == list(answers.values()), f"the command's answers on {name}")
+    worst = max(peaks, key=peaks.get)
+    return [["Peak memory of the command", "under 2 GB", f"{peaks[worst] / 1e6:.0f} MB ({worst})"]]
+
+
+def speed(queries):
+    _race(*min(queries.values(), key=lambda query: query[0].stat().st_size), [peers.pgmpy_solver])  # every import
+    rows, first_ratios = [], []
+    for name, (path, answers) in queries.items():
+        first, (ours, pgmpy, pyagrum) = _race(path, answers, [peers.pgmpy_solver, peers.pyagrum_solver])
+        first_ratios.append(first[0] / first[1])
+        rows.append([name, *(1000 * time for time in (first[0], ours, pgmpy, pyagrum)), ours / pgmpy, ours / pyagrum])
+    times = ["symbn, first time (ms)", "symbn (ms)", "pgmpy (ms)", "pyAgrum (ms)"]
+    print_table(["Network", *times, "Over pgmpy", "Over pyAgrum"], rows)
+    worst = max(rows, key=lambda row: row[5])
+    return [
+        ["Exact time over pgmpy's, geometric mean", "1.0 or less", geometric_mean(row[5] for row in rows)],
+        ["The same, on the worst network", "40 or less", f"{worst[5]:.0f} ({worst[0]})"],
+        ["The geometric mean for the first time that each question is asked", "none", geometric_mean(first_ratios)],
+        ["Exact time over pyAgrum's, geometric mean", "next aim: 1.0", geometric_mean(row[6] for row in rows)],
+    ]
+
+
+def lea(queries):
+    _, (ours, theirs) = _race(*queries["child"], [peers.lea_solver])
+    return [["Times faster than Lea with fractions, on child", "100 or more", theirs / ours]]
+
+
+def storm(queries):
+    in_process, whole = formulas.against_storm(queries)
+    formulas.whole_tables(queries)
+    formulas.rankings(queries)
+    return [
+        ["Times faster than Storm with 16 parameters, at the least", "10 or more", in_process],
+        ["The whole command on win95pts with 20, times faster than Storm", "4 or more", whole],
+    ]
+
+
+def _race(path, answers, makers):
+    """For symbn and then each peer, the mean time of a question: on its first run, and on its quickest."""
+    model = symbn.load(path)
+    network = network_of(model)
+    solvers = [make(network) for make in makers]
+    gc.collect()
+    first, best = [], []
+    for question, expected in answers.items():
+        asked = resolved(network, question)
+        evidence = {event.variable: event.state for event in asked.given}
+        runners = [partial(symbn.answer, model, question), *(partial(solve, asked.events[0], evidence) for solve in solvers)]
+        rounds = []
+        while len(rounds) < MOST_REPEATS and (len(rounds) < 2 or sum(map(sum, rounds)) < SECONDS_A_QUESTION):
+            # They take turns, so that a change in the machine's speed falls on all alike.
+            (exact, *others), times = zip(*map(timed, runners), strict=True)
+            require((exact.p, exact.q) == gmpy2.mpq(expected).as_integer_ratio(), f"{question} on {path.name}")
+            require(all(math.isclose(other, exact, rel_tol=1e-6, abs_tol=1e-12) for other in others), f"a peer on {question}")
+            rounds.append(times)
+        first.append(rounds[0])
+        best.append([min(column) for column in zip(*rounds, strict=True)])
+    return ([sum(column) / len(answers) for column in zip(*times, strict=True)] for times in (first, best))
+
+
+PARTS = {part.__name__: part for part in (memory, speed, lea, storm)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    options = parser.parse_args()
+    queries = plain_queries(options.folder)
+    summary = [row for name, part in PARTS.items() if name in options.only for row in part(queries)]
+    print_table(["Measure", "Target", "Measured"], summary)
+
+
+if __name__ == "__main__":
+    main()
