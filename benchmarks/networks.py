@@ -80,13 +80,19 @@ def _race(path, answers, makers):
     for question, expected in answers.items():
         asked = resolved(network, question)
         evidence = {event.variable: event.state for event in asked.given}
-        runners = [partial(symbn.answer, model, question), *(partial(solve, asked.events[0], evidence) for solve in solvers)]
+        runners = [
+            partial(symbn.answer, model, question),
+            *(partial(solve, asked.events[0], evidence) for solve in solvers),
+        ]
         rounds = []
         while len(rounds) < MOST_REPEATS and (len(rounds) < 2 or sum(map(sum, rounds)) < SECONDS_A_QUESTION):
             # They take turns, so that a change in the machine's speed falls on all alike.
             (exact, *others), times = zip(*map(timed, runners), strict=True)
             require((exact.p, exact.q) == gmpy2.mpq(expected).as_integer_ratio(), f"{question} on {path.name}")
-            require(all(math.isclose(other, exact, rel_tol=1e-6, abs_tol=1e-12) for other in others), f"a peer on {question}")
+            require(
+                all(math.isclose(other, exact, rel_tol=1e-6, abs_tol=1e-12) for other in others),
+                f"a peer on {question}",
+            )
             rounds.append(times)
         first.append(rounds[0])
         best.append([min(column) for column in zip(*rounds, strict=True)])

@@ -65,7 +65,11 @@ def command(*arguments):
         _, status, usage = os.wait4(child.pid, 0)
         require(status == 0, f"symbn {arguments[0]} {arguments[1]} failed")
         output.seek(0)
-        return output.read(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        return (
+            output.read(),
+            usage.ru_utime + usage.ru_stime,
+            usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024),
+        )
 
 
 def require(holds, complaint):

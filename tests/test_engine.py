@@ -83,6 +83,7 @@ def path(request):
             patch.setattr(schedule, "_SHARE_OF_TIME_TO_PLAN", 100)
             patch.setattr("symbn.engine.product_tree._MOST_REGROUPINGS", 150)
             patch.setattr(contraction, "_MOST_CELLS_MULTIPLIED_PLAINLY", 0)
+            patch.setattr(contraction, "_FEWEST_ZEROS_TO_SKIP", 0)
             patch.setattr(event_tables, "_MOST_CELLS_IN_ONE_TABLE", 0)
             patch.setattr("symbn.engine.discrete._MOST_CELLS_KEPT", 3)
             patch.setattr("symbn.engine.discrete._MOST_CELLS_AVERAGED_OVER", 0)

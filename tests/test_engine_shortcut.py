@@ -11,7 +11,9 @@ quoted = st.text('ab |,=()_#"“\\ 1', min_size=1, max_size=5).map('"{}"'.format
 words = st.sampled_from(KEYWORDS) | st.from_regex(r"[A-Za-z]\w{0,3}", fullmatch=True) | quoted
 states = words | st.sampled_from(["0", "007", "12", "1e3", "0.5", "-1"])
 events = st.tuples(words, st.sampled_from(["=", " = "]), states).map("".join)
-lists = st.lists(events, min_size=1, max_size=3).flatmap(lambda items: st.sampled_from([", ".join(items), ",".join(items)]))
+lists = st.lists(events, min_size=1, max_size=3).flatmap(
+    lambda items: st.sampled_from([", ".join(items), ",".join(items)])
+)
 conditions = st.just("") | st.tuples(st.sampled_from(["|", " | ", " |", "| "]), lists).map("".join)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import string
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -10,7 +11,9 @@ import numpy as np
 
 from symbn.engine.potentials import Array, Potential
 
-_MOST_CELLS_MULTIPLIED_PLAINLY = 4000
+_MOST_CELLS_MULTIPLIED_PLAINLY = 2000
+_FEWEST_ZEROS_TO_SKIP = 4000
+_LETTERS = string.ascii_letters
 _MOST_DENSITY_TO_SKIP_ZEROS = 0.7
 
 Operand = tuple[tuple[str, ...], Array, Array | None]
@@ -22,16 +25,30 @@ def operand(potential: Potential) -> Operand:
 
 
 def contracted(operands: Sequence[Operand], kept: Collection[str]) -> Operand:
-    """The product of the tables, summed over the variables that are not kept."""
-    if len(operands) == 2 and operands[0][1].size * operands[1][1].size > _MOST_CELLS_MULTIPLIED_PLAINLY:
+    """The product of the tables, summed over the variables that are not kept. Each kept one is in some table."""
+    if len(operands) == 2 and _is_large(operands[0], operands[1]):
         return _as_matrices(operands[0], operands[1], kept)
-    labels: dict[str, int] = {}
-    arguments = []
+    # Real networks take hundreds of tiny steps, so this is written for speed.
+    labels = dict(zip(kept, _LETTERS))  # noqa: B905
+    subscripts = ""
+    arrays = []
     for variables, array, _ in operands:
-        arguments += [array, [labels.setdefault(name, len(labels)) for name in variables]]
-    variables = tuple([name for name in labels if name in kept])
-    result = np.einsum(*arguments, [labels[name] for name in variables])
+        for name in variables:
+            if name not in labels:
+                labels[name] = _LETTERS[len(labels)]
+            subscripts += labels[name]
+        subscripts += ","
+        arrays.append(array)
+    variables, letters = tuple(kept), _LETTERS[: len(kept)]
+    result = np.einsum(f"{subscripts[:-1]}->{letters}", *arrays)
     return variables, result if variables else _boxed(result), None
+
+
+def _is_large(first: Operand, second: Operand) -> bool:
+    if first[1].size * second[1].size <= _MOST_CELLS_MULTIPLIED_PLAINLY:
+        return False
+    new = (size for name, size in zip(second[0], second[1].shape, strict=True) if name not in first[0])
+    return bool(first[1].size * math.prod(new) > _MOST_CELLS_MULTIPLIED_PLAINLY)
 
 
 def _boxed(value: Any) -> Array:
@@ -51,8 +68,10 @@ def _as_matrices(first: Operand, second: Operand, kept: Collection[str]) -> Oper
     rows = [name for name in own if name not in other]
     columns = [name for name in other if name not in own]
     if not all(name in kept for name in rows + columns):
-        needed = {*kept, *inner}
-        return _as_matrices(contracted([first], needed), contracted([second], needed), kept)
+        first, second = (
+            contracted([side], [name for name in side[0] if name in kept or name in inner]) for side in (first, second)
+        )
+        return _as_matrices(first, second, kept)
     sizes = dict(zip(own + other, left.shape + right.shape, strict=True))
     depth, length = math.prod(sizes[name] for name in stack), math.prod(sizes[name] for name in inner)
 
@@ -63,7 +82,12 @@ def _as_matrices(first: Operand, second: Operand, kept: Collection[str]) -> Oper
     in_right = stacked(right.astype(bool) if in_right is None else in_right, other, columns)
     left, right = stacked(left, own, rows), stacked(right, other, columns)
     left_density, right_density = np.count_nonzero(in_left) / left.size, np.count_nonzero(in_right) / right.size
-    if min(left_density, right_density) > _MOST_DENSITY_TO_SKIP_ZEROS or left.dtype.kind == right.dtype.kind != "O":
+    density, products = min(left_density, right_density), left.size * right.shape[1]
+    if (
+        density > _MOST_DENSITY_TO_SKIP_ZEROS
+        or (1 - density) * products < _FEWEST_ZEROS_TO_SKIP
+        or left.dtype.kind == right.dtype.kind != "O"
+    ):
         product = np.matmul(left, right.swapaxes(1, 2))
     elif left_density <= right_density:
         product = _skipping_zeros(left, right, in_left)

@@ -108,13 +108,17 @@ def _numerators(potentials: Sequence[Potential], kept: Sequence[str], atoms: Ato
         return [1]
     potentials, steps, _ = _planned(potentials, kept)
     if any(potential.parameters for potential in potentials):
-        variables, array, _ = _on_polynomials(potentials, steps, len(atoms))
+        final = _on_polynomials(potentials, steps, len(atoms))
     else:
         tables = dict(enumerate(map(operand, potentials)))
         for number, step in enumerate(reported(steps), len(tables)):
             tables[number] = contracted(list(map(tables.pop, step.operands)), step.variables)
-        ((variables, array, _),) = tables.values()
-    return list(with_plain_integers(array.transpose([variables.index(name) for name in kept])).flat)
+        (final,) = tables.values()
+    return list(with_plain_integers(_in_order(final, kept)).flat)
+
+
+def _in_order(table: Operand, variables: Sequence[str]) -> Array:
+    return table[1].transpose([table[0].index(name) for name in variables])
 
 
 def _on_polynomials(potentials: Sequence[Potential], steps: Sequence[Step], atom_count: int) -> Operand:
@@ -146,7 +150,8 @@ def _non_zero_cell(truths: Sequence[Potential]) -> dict[str, int] | None:
     chosen: dict[str, int] = {}
     for step in reversed(steps):
         rest = [operand(tables[number].at(chosen)) for number in step.operands]
-        variables, array, _ = contracted(rest, {name for variables, _, _ in rest for name in variables})
+        variables = sorted({name for table in rest for name in table[0]})
+        array = _in_order(contracted(rest, variables), variables)
         chosen.update(zip(variables, map(int, np.unravel_index(array.argmax(), array.shape)), strict=True))
     return chosen | {name: int(states[chosen.get(name, 0)]) for name, states in possible.items()}
 

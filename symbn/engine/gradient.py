@@ -53,7 +53,8 @@ def gradient(network: Network, events: Sequence[Term], given: Sequence[Term]) ->
         above = slopes.pop(len(tables))
         for number in step.operands:
             others = [tables[other] for other in step.operands if other != number]
-            slopes[number] = contracted([above, *others], tables[number][0])
+            present = {name for table in (above, *others) for name in table[0]}
+            slopes[number] = contracted([above, *others], present.intersection(tables[number][0]))
 
     numbers = {id(table): number for number, table in enumerate(whole)}
     found = {}

@@ -13,27 +13,28 @@ from symbn.graph.elimination import Score, greedy_order, plain_fill, table_size,
 
 # Times are in nanoseconds, for each table of the problem. They need only be roughly right.
 _TIME_FOR_A_CAREFUL_PLAN = 70_000
-_TIME_FOR_ANOTHER_ORDER = 30_000
+_TIME_FOR_ANOTHER_ORDER = 50_000
 _SHARE_OF_TIME_TO_PLAN = 0.1
 _MOST_TABLES_AT_ONCE = 24
+_FEW_PRODUCTS = 500
 
 
 def quick_steps(potentials: Sequence[Potential], kept: Sequence[str]) -> list[Step] | None:
     """Bucket elimination in the first order that comes to hand; None if a careful plan would pay for itself."""
     if any(potential.parameters for potential in potentials):
         return None
-    sizes = sizes_of(potentials)
     bits = [potential.bits for potential in potentials]
     time_left: float = _TIME_FOR_A_CAREFUL_PLAN * len(potentials)
     most_cells = limits.CELLS.value
     steps = []
-    for operands, variables, cells in _buckets(potentials, kept, sizes, table_size):
-        bits.append(sum(map(bits.__getitem__, operands)))
+    for operands, variables, cells in _buckets(potentials, kept, _sizes(potentials), table_size, _FEW_PRODUCTS):
+        length = sum(map(bits.__getitem__, operands))
         if cells > most_cells or len(operands) > _MOST_TABLES_AT_ONCE:
             return None
-        time = cells * len(operands) * time_to_multiply(bits[-1], 0) / 2
+        time = cells * len(operands) * time_to_multiply(length, 0) / 2
         if (time_left := time_left - time) < 0:
             return None
+        bits.append(length)
         steps.append(Step(operands, variables, time))
     return steps
 
@@ -43,11 +44,11 @@ def careful_steps(potentials: Sequence[Potential], kept: Sequence[str], keeping_
 
     With `keeping_all`, the memory allows for keeping every product to the end.
     """
-    sizes = sizes_of(potentials)
+    sizes = _sizes(potentials)
     limits.CELLS.check(math.prod(sizes[name] for name in kept), "the answer")
     trees: list[ProductTree] = []
     refusals: list[LimitError] = []
-    for score in (weighted_fill, table_size, plain_fill):
+    for score in (plain_fill, weighted_fill, table_size):
         try:
             trees.append(ProductTree(potentials, sizes, _within_limit(_buckets(potentials, kept, sizes, score))))
         except LimitError as refusal:
@@ -63,11 +64,12 @@ def careful_steps(potentials: Sequence[Potential], kept: Sequence[str], keeping_
     return best.steps()
 
 
-def sizes_of(potentials: Iterable[Potential]) -> dict[str, int]:
-    sizes: dict[str, int] = {}
-    for potential in potentials:
-        sizes.update(zip(potential.variables, potential.array.shape, strict=True))
-    return sizes
+def _sizes(potentials: Iterable[Potential]) -> dict[str, int]:
+    return {
+        name: size
+        for potential in potentials
+        for name, size in zip(potential.variables, potential.array.shape)  # noqa: B905 (strict is slow)
+    }
 
 
 Bucket = tuple[list[int], set[str], int]
@@ -75,9 +77,12 @@ Bucket = tuple[list[int], set[str], int]
 
 
 def _buckets(
-    potentials: Sequence[Potential], kept: Sequence[str], sizes: Mapping[str, int], score: Score
+    potentials: Sequence[Potential], kept: Sequence[str], sizes: Mapping[str, int], score: Score, few_products: int = 0
 ) -> Iterator[Bucket]:
-    """One bucket for each variable summed out, and a last one. Each result takes the next free number."""
+    """One bucket for each variable summed out, and a last one. Each result takes the next free number.
+
+    Once all that is left takes only a few products, it goes into the last bucket.
+    """
     holders: dict[str, list[int]] = {name: [] for name in sizes}
     for number, potential in enumerate(potentials):
         for name in potential.variables:
@@ -85,7 +90,12 @@ def _buckets(
     unused = set(range(len(potentials)))
     hidden = [name for name in sizes if name not in kept]
     order = greedy_order((potential.variables for potential in potentials), hidden, sizes, score)
-    for result, (name, around) in enumerate(order, len(potentials)):
+    cells_left = math.prod(sizes.values())
+    for result in range(len(potentials), len(potentials) + len(hidden)):
+        if cells_left <= few_products // len(unused):
+            break
+        name, around = next(order)
+        cells_left //= sizes[name]
         operands = [number for number in holders[name] if number in unused]
         unused.difference_update(operands)
         unused.add(result)
@@ -94,7 +104,7 @@ def _buckets(
             holders[other].append(result)
             cells *= sizes[other]
         yield operands, around, cells
-    yield sorted(unused), set(kept), math.prod(sizes[name] for name in kept)
+    yield sorted(unused), set(kept), cells_left
 
 
 def _within_limit(buckets: Iterable[Bucket]) -> Iterator[tuple[list[int], set[str]]]:

@@ -44,10 +44,10 @@ def greedy_order(
     first: Sequence[str] = (),
 ) -> Iterator[tuple[str, set[str]]]:
     """Each variable in its turn, with its neighbours at that time. Ties go to the earlier one in `hidden`."""
-    neighbours: Neighbours = {name: set() for name in hidden}
+    neighbours: Neighbours = {name: set() for name in sizes}
     for scope in scopes:
         for name in scope:
-            neighbours.setdefault(name, set()).update(scope)
+            neighbours[name].update(scope)
     for name, around in neighbours.items():
         around.discard(name)
 
@@ -66,7 +66,7 @@ def greedy_order(
         yield name, around
         if cost[0]:  # a new edge may close a gap between the neighbours of some other variable
             second = set().union(*(neighbours[other] for other in around if other in position))
-            changed = around.union(other for other in second if len(neighbours[other] & around) > 1)
+            changed = around.union([other for other in second - around if len(neighbours[other] & around) > 1])
         for other in changed:
             if other in costs and (fresh := score(other, neighbours, sizes)) != costs[other]:
                 costs[other] = fresh
@@ -78,7 +78,10 @@ def table_size(name: str, neighbours: Neighbours, sizes: Mapping[str, int]) -> t
     around = neighbours[name]
     if len(around) > _MOST_NEIGHBOURS_SCORED:
         return _HOPELESS, len(around)
-    return 0, math.prod(map(sizes.__getitem__, around))
+    cells = 1
+    for other in around:
+        cells *= sizes[other]
+    return 0, cells
 
 
 def weighted_fill(name: str, neighbours: Neighbours, sizes: Mapping[str, int]) -> tuple[float, int]:
@@ -93,7 +96,11 @@ def plain_fill(name: str, neighbours: Neighbours, sizes: Mapping[str, int]) -> t
     around = neighbours[name]
     if len(around) > _MOST_NEIGHBOURS_SCORED:
         return _HOPELESS, len(around)
-    return sum(len(around - neighbours[other]) - 1 for other in around), math.prod(map(sizes.__getitem__, around))
+    fill, cells = 0, 1
+    for other in around:
+        fill += len(around - neighbours[other]) - 1
+        cells *= sizes[other]
+    return fill, cells
 
 
 def _eliminate(name: str, neighbours: Neighbours) -> set[str]:
@@ -101,5 +108,6 @@ def _eliminate(name: str, neighbours: Neighbours) -> set[str]:
     for other in around:
         theirs = neighbours[other]
         theirs |= around
-        theirs -= {name, other}
+        theirs.discard(name)
+        theirs.discard(other)
     return around
