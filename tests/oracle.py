@@ -158,7 +158,7 @@ class World:
         )
 
     def _is_entry(self, term):
-        if len(term.events) > 1 or not all(isinstance(event, t.Is | t.Var) for event in term.children()):
+        if len(term.events) != 1 or not all(isinstance(event, t.Is | t.Var) for event in term.children()):
             return False
         child, *given = (event.variable if isinstance(event, t.Is) else event.name for event in term.children())
         return sorted(given) == sorted(self.parents[child])

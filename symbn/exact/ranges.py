@@ -73,30 +73,55 @@ def nonzero_conditions(value: Value, ranges: Mapping[str, Range]) -> list[Term]:
     return conditions
 
 
+class Steady(NamedTuple):
+    """A sign that never changes. Unless it is strict, the polynomial may be 0 in places."""
+
+    sign: int
+    strict: bool
+
+
 def keeps_its_sign(atoms: Atoms, polynomial: Polynomial, ranges: Mapping[str, Range]) -> bool:
     """True only if the polynomial is surely non-zero throughout the ranges."""
-    used = [index for index, degree in enumerate(polynomial.degrees()) if degree > 0]
+    steady = sign_within(atoms, polynomial, ranges)
+    return steady is not None and steady.strict
+
+
+def sign_within(atoms: Atoms, polynomial: Polynomial, ranges: Mapping[str, Range]) -> Steady | None:
+    """The polynomial's sign throughout the ranges; None if it changes, or if these quick tests cannot tell."""
     terms = monomials(polynomial)
-    bounds = [ranges.get(item.name, Range()) if isinstance(item := atoms[index], Symbol) else Range() for index in used]
-    positive = {index for index in used if isinstance(item := atoms[index], Call) and item.name in ("exp", "pi")}
+    used = {index: atoms[index] for index, degree in enumerate(polynomial.degrees()) if degree > 0}
+    bounds = {
+        index: ranges.get(item.name, Range()) if isinstance(item, Symbol) else Range() for index, item in used.items()
+    }
+    positive = {index for index, item in used.items() if isinstance(item, Call) and item.name in ("exp", "pi")}
+    found = [steady for steady in (_by_terms(terms, bounds, positive), _by_corners(terms, bounds)) if steady]
+    return max(found, key=lambda steady: steady.strict, default=None)
+
+
+def _by_terms(
+    terms: list[tuple[tuple[int, ...], int]], bounds: Mapping[int, Range], positive: set[int]
+) -> Steady | None:
     signed = all(
         index in positive or (low is not None and low >= 0) or all(powers[index] % 2 == 0 for powers, _ in terms)
-        for index, (low, _) in zip(used, bounds, strict=True)
+        for index, (low, _) in bounds.items()
     )
-    has_strict_term = any(all(index in positive for index in used if powers[index]) for powers, _ in terms)
-    if signed and has_strict_term and len({number > 0 for _, number in terms}) == 1:
-        return True
-    ends = [[end for end in bound if end is not None] for bound in bounds]
-    if len(used) > _MOST_CORNER_PARAMETERS or any(len(pair) < 2 for pair in ends):
-        return False
-    # Each power x^k is taken as a parameter of its own. That makes the polynomial linear in each, so that its
-    # extremes lie at corners.
-    axes = sorted({(index, powers[index]) for powers, _ in terms for index in used if powers[index]})
-    spans = [[end**times for end in ends[used.index(index)]] for index, times in axes]
-    if len(axes) > _MOST_CORNER_PARAMETERS or any(
-        times > 1 and ends[used.index(index)][0] < 0 for index, times in axes
-    ):
-        return False
+    if not signed or len({number > 0 for _, number in terms}) != 1:
+        return None
+    strict = any(all(index in positive for index in bounds if powers[index]) for powers, _ in terms)
+    return Steady(1 if terms[0][1] > 0 else -1, strict)
+
+
+def _by_corners(terms: list[tuple[tuple[int, ...], int]], bounds: Mapping[int, Range]) -> Steady | None:
+    """With each power x^k as a parameter of its own, the polynomial is linear in each, so extreme at a corner."""
+    if len(bounds) > _MOST_CORNER_PARAMETERS:
+        return None
+    axes = sorted({(index, powers[index]) for powers, _ in terms for index in bounds if powers[index]})
+    spans = []
+    for index, times in axes:
+        low, high = bounds[index]
+        if low is None or high is None or (times > 1 and low < 0) or len(axes) > _MOST_CORNER_PARAMETERS:
+            return None
+        spans.append((low**times, high**times))
     corners = [
         sum(
             number * math.prod(end for (index, times), end in zip(axes, corner, strict=True) if powers[index] == times)
@@ -104,4 +129,6 @@ def keeps_its_sign(atoms: Atoms, polynomial: Polynomial, ranges: Mapping[str, Ra
         )
         for corner in itertools.product(*spans)
     ]
-    return min(corners) > 0 or max(corners) < 0
+    if min(corners) >= 0:
+        return Steady(1, min(corners) > 0)
+    return Steady(-1, max(corners) < 0) if max(corners) <= 0 else None

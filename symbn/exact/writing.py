@@ -8,7 +8,8 @@ from symbn.exact.ratio import Ratio, Value, atom, monomials
 from symbn.exact.tidy import tidy_term
 from symbn.exact.values import exp, reduced, value_of
 from symbn.terms.numerals import decimal_term
-from symbn.terms.types import Call, Term
+from symbn.terms.types import Call, Number, Term
+from symbn.terms.walk import subterms
 
 
 def term_of(value: Value, decimal: bool = False) -> Term:
@@ -17,6 +18,15 @@ def term_of(value: Value, decimal: bool = False) -> Term:
     if isinstance(value, Fraction):
         return decimal_term(value) if decimal else tidy_term(value)
     return tidy_term(_without_leading_exponential(value))
+
+
+def has_decimals(*terms: Term) -> bool:
+    return any(isinstance(part, Number) and part.value.denominator > 1 for term in terms for part in subterms(term))
+
+
+def remainder_of(chance: Term) -> Term:
+    """1 minus a probability, in decimals if that is how it was written."""
+    return term_of(1 - value_of(chance), has_decimals(chance))
 
 
 def _without_leading_exponential(value: Ratio) -> Value:

@@ -104,6 +104,10 @@ class Network:
         """Whether this is a graph with no tables at all."""
         return self.joint is None and all(node.law is None for node in self.written_nodes)
 
+    @cached_property
+    def kinds_of_law(self) -> frozenset[type]:
+        return frozenset(type(node.law) for node in self.written_nodes)
+
     @property
     def written_nodes(self) -> list[Node]:
         return [*self.nodes.values(), *self.templates.values()]
@@ -111,11 +115,11 @@ class Network:
     @cached_property
     def ranges(self) -> Mapping[str, Range]:
         """Bounds on the parameters that the tables imply. The true region may be smaller."""
-        return parameter_ranges(self._non_negative)
+        return parameter_ranges(self.non_negative)
 
     @cached_property
     def has_parameters(self) -> bool:
-        return any(map(parameters_of, self._non_negative))
+        return any(map(parameters_of, self.non_negative))
 
     # Table entries
 
@@ -235,7 +239,7 @@ class Network:
         return {base: rank for rank, base in enumerate(self.templates)}
 
     @cached_property
-    def _non_negative(self) -> list[Value]:
+    def non_negative(self) -> list[Value]:
         laws = [self.joint.table] if self.joint else [node.law for node in self.written_nodes if node.law]
         return [value for law in laws for value in law.non_negative() if isinstance(value, Ratio)]
 

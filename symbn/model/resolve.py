@@ -75,7 +75,7 @@ class _Resolver:
                 return term  # it needs no model
             case t.Phrase(words, groups):
                 return t.Phrase(words, tuple(map(self.group, words, groups)))
-            case t.Compare("=", t.Symbol(name)) if name in self.network:
+            case t.Compare("=" | "!=", t.Symbol(name)) if name in self.network:
                 return self.condition(term)
             case t.Not() | t.Logic() | t.In() if self.mentions_variables(term):
                 return self.condition(term)

@@ -11,7 +11,7 @@ from symbn import limits
 from symbn.errors import SymbnError, did_you_mean, listed, located, shortened
 from symbn.exact.ratio import Value
 from symbn.exact.values import is_zero, same, sign, value_of
-from symbn.exact.writing import term_of
+from symbn.exact.writing import has_decimals, term_of
 from symbn.model.node import Cell, Node
 from symbn.model.resolve import state_named
 from symbn.model.table import Joint, Table
@@ -19,8 +19,7 @@ from symbn.syntax.statements import Assign
 from symbn.terms.names import name_text
 from symbn.terms.numerals import as_fraction
 from symbn.terms.text import text
-from symbn.terms.types import ZERO, Compare, Is, Number, Prob, Symbol, Term, Var
-from symbn.terms.walk import subterms
+from symbn.terms.types import ZERO, Compare, Is, Prob, Symbol, Term, Var
 
 
 def mention(event: Term) -> tuple[str, Term | None]:
@@ -120,11 +119,7 @@ class _Row:
                 f"the entries of {name} already sum to {text(term_of(1 - remainder, decimal=True))}, more than 1",
                 self.place,
             )
-        decimal = any(
-            isinstance(part, Number) and part.value.denominator > 1
-            for term, *_ in self.entries.values()
-            for part in subterms(term)
-        )
+        decimal = has_decimals(*(term for term, *_ in self.entries.values()))
         self.entries[position] = (term_of(remainder, decimal), remainder, self.place)
 
 

@@ -64,6 +64,11 @@ class Proof:
             self.page.lead = (lead, term)
         return kind_of(self.network, term).derive(self, term)
 
+    def value_of(self, term: Term) -> Term:
+        """What a term works out to. Unlike `derive`, this takes one cell from an earlier table."""
+        lemma = self.derive(term)
+        return lemma.end if lemma.start == term else self.chain(term).apply("cite", lemmas=[lemma]).finish().end
+
     def known(self, term: Term) -> Lemma | None:
         results, seen = self.page.results, len(self._indexed)
         if seen > len(results) or (seen and results[seen - 1] is not self._indexed[-1]):

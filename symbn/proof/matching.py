@@ -7,7 +7,8 @@ from collections.abc import Hashable, Iterable
 
 from symbn.proof.derivation import Lemma
 from symbn.terms.binding import bound, free_variables
-from symbn.terms.types import Add, Call, Factor, Is, Mul, Prob, Sum, Term, Var
+from symbn.terms.types import Add, Call, Cases, Factor, Is, Mul, Prob, Sum, Term, Var
+from symbn.terms.walk import subterms
 
 
 def unordered(term: Term) -> Hashable:
@@ -40,11 +41,21 @@ class LemmaIndex:
     def add(self, lemma: Lemma) -> None:
         self._by_shape.setdefault(_shape(lemma.start), []).append(lemma)
 
+    @property
+    def has_sums(self) -> bool:
+        return Sum.__name__ in self._by_shape
+
     def find(self, term: Term) -> tuple[Lemma, dict[str, str]] | None:
         for lemma in self._by_shape.get(_shape(term), ()):
-            stated = {slot.variable: slot.state for slot in _slots(term) if isinstance(slot, Is)}
-            states = {name: stated[name] for name in free_variables(lemma.start) if name in stated}
-            if unordered(bound(lemma.start, states)) == unordered(term):
+            free = free_variables(lemma.start)
+            states = {
+                slot.variable: slot.state
+                for open_side, side in zip(_sides(lemma.start), _sides(term), strict=True)
+                for slot in side
+                if isinstance(slot, Is) and slot.variable in free and Var(slot.variable) in open_side
+                if slot not in open_side or side.count(slot) > open_side.count(slot)
+            }
+            if unordered(bound(lemma.start, states)) == unordered(term) and not (states and _has_indicator(lemma.end)):
                 return lemma, states
         return None
 
@@ -54,12 +65,20 @@ class LemmaIndex:
         return found and (found[0], bound(found[0].cited_form, found[1]))
 
 
-def _slots(term: Term) -> tuple[Term, ...]:
-    return term.children() if isinstance(term, Prob | Factor | Call) else ()
+def _has_indicator(term: Term) -> bool:
+    """A formula that still holds an indicator cannot have states put into it."""
+    return not isinstance(term, Cases) and any(
+        isinstance(part, Call) and part.name == "indicator" for part in subterms(term)
+    )
+
+
+def _sides(term: Term) -> list[tuple[Term, ...]]:
+    """What stands before the bar, and what stands after it."""
+    return [getattr(term, side) for side in term.nested] if isinstance(term, Prob | Factor | Call) else []
 
 
 def _shape(term: Term) -> Hashable:
     if not isinstance(term, Prob | Factor | Call):
         return type(term).__name__
-    stateless = frozenset(Var(slot.variable) if isinstance(slot, Is) else unordered(slot) for slot in _slots(term))
+    stateless = frozenset(Var(slot.variable) if isinstance(slot, Is) else unordered(slot) for slot in term.children())
     return type(term).__name__, getattr(term, "name", ""), stateless

@@ -11,7 +11,7 @@ from symbn.model.events import all_assignments, cells, holds
 from symbn.model.network import Network, simple_variables
 from symbn.terms.binding import Assignment, as_events, bound, free_variables
 from symbn.terms.text import text
-from symbn.terms.types import ZERO, Compare, Is, Items, Prob, Term, Var
+from symbn.terms.types import ZERO, Compare, Is, Items, Prob, Term
 from symbn.terms.walk import variables_in
 
 Search = Callable[[Network, Sequence[Term]], Assignment | None]
@@ -38,7 +38,7 @@ class Evidence:
         unless_zero: list[Term] = [Compare("!=", probability, ZERO)]
         simple = simple_variables(events) is not None
         if network.bare:
-            if not simple and not _satisfiable(network, events):
+            if not is_consistent(network, events):
                 raise _not_shown(probability)
             return unless_zero
         if simple and not network.has_parameters and _all_positive(network, variables_in(*events)):
@@ -76,11 +76,17 @@ def _all_positive(network: Network, names: Sequence[str]) -> bool:
     return all(network.table(name).positive for name in network.ancestors(names))
 
 
-def _satisfiable(network: Network, events: Sequence[Term]) -> bool:
-    if any(isinstance(event, Var) for event in events):
-        return False
-    return any(
-        all(holds(event, states) for event in events) for states in all_assignments(network, variables_in(*events))
+def is_consistent(network: Network, events: Sequence[Term]) -> bool:
+    """Whether logic alone allows the events, for every state of their free variables."""
+    if simple_variables(events) is not None:
+        return True
+    probability = Prob(tuple(events))
+    return all(
+        any(
+            all(holds(event, states) for event in bound(probability, free).children())
+            for states in all_assignments(network, variables_in(*events))
+        )
+        for free in all_assignments(network, free_variables(probability))
     )
 
 

@@ -32,6 +32,7 @@ FUNCTIONS = {
     "density": Function(None, r"p(#)", "events"),
     "do": Function(None, r"\operatorname{do}(#)", "events"),
     "derivative": Function(2, r"\frac{\partial}{\partial #2}\,@1"),
+    "root": Function(2, r"\operatorname{root}(#)"),
     # Gaussians
     "N": Function(None, r"\mathcal{N}(#)"),
     "noise": Function(1, r"\epsilon_{#1}", "random"),

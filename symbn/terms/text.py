@@ -95,6 +95,8 @@ def text(term: t.Term) -> str:
             return f"{_operand(left, Binds.SUM)}{gap}{relation}{gap}{_operand(right, Binds.SUM)}"
         case t.Not(operand):
             return f"not {_operand(operand, Binds.NOT)}"
+        case t.Logic("and", (t.Compare("<" | "<=") as low, t.Compare("<" | "<=") as high)) if low.right == high.left:
+            return f"{text(low)} {high.relation} {_operand(high.right, Binds.SUM)}"
         case t.Logic(connective, operands):
             return f" {connective} ".join(_operand(operand, Binds(binds(term) + 1)) for operand in operands)
     return _line_text(term)

@@ -18,7 +18,7 @@ from symbn.terms.binding import free_variables
 from symbn.terms.types import Call, Cases, Prob, Sum, Term, as_vars
 
 
-def _probability(network: Network, term: Term) -> Value | Term:
+def discrete_probability(network: Network, term: Term) -> Value | Term:
     assert isinstance(term, Prob)
     names = free_variables(term)
     if not names:
@@ -40,7 +40,7 @@ def _is_sum(network: Network, term: Term) -> bool:
 
 KINDS = (
     Kind(lambda network, term: network.bare and is_plain(network, term), derive_probability),
-    Kind(is_plain, derive_probability, _probability, remark=comparison_with_prior),
+    Kind(is_plain, derive_probability, discrete_probability, remark=comparison_with_prior),
     Kind(is_discrete_moment, derive_moment, _moment),
     Kind(lambda network, term: network.bare and _is_sum(network, term), derive_sum),
     Kind(_is_sum, derive_sum, tabulated),

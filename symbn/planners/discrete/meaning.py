@@ -6,7 +6,6 @@ from symbn.engine.discrete import probability
 from symbn.errors import LimitError
 from symbn.exact.values import sign, value_of
 from symbn.model.network import Network, simple_variables
-from symbn.planners.arithmetic import substitute
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
 from symbn.prose import Amount, Cite, Prose, joined
@@ -36,8 +35,7 @@ def _proved(proof: Proof, term: Prob) -> tuple[Term, Lemma | None]:
     """A value for the sentence, derived like any other though not shown; and its lemma if that was shown earlier."""
     earlier = proof.known(term)
     with proof.aside():
-        lemma = substitute(proof.chain(term), [earlier]).finish() if earlier else proof.derive(term)
-    return lemma.end, earlier
+        return proof.value_of(term), earlier
 
 
 def _change(proof: Proof, term: Prob, posterior: Term) -> Prose:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from symbn.engine.discrete import impossible
+from symbn.errors import SymbnError, shortened
 from symbn.graph.order import ancestral_children
 from symbn.graph.separation import reached, separated
 from symbn.model.events import all_assignments
@@ -22,9 +24,11 @@ from symbn.planners.discrete.sums import (
 )
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
+from symbn.proof.possibility import is_consistent
 from symbn.proof.rules.events import compound_events
 from symbn.prose import Cite, Detail, Prose
 from symbn.terms.binding import bound, free_variables
+from symbn.terms.text import text
 from symbn.terms.types import Div, Prob, Sum, Term, as_vars, factors_of
 from symbn.terms.walk import at, outermost, subterms, variables_in
 
@@ -37,15 +41,18 @@ _MOST_CASES_NORMALISED = 16
 def derive_probability(proof: Proof, term: Term) -> Lemma:
     network, draft = proof.network, proof.chain(term)
     route = proof.route.name if proof.route and term == proof.goal else None
+    assert isinstance(term, Prob)
+    if network.bare and not is_consistent(network, term.given):
+        raise impossible(term.given)
     draft.attempt("settle")
     if not isinstance(draft.line, Prob):
         return substitute(draft, []).finish()
     if route is None and chosen_order(proof) is None:
-        _drop_irrelevant_evidence(draft)
+        drop_irrelevant_evidence(draft)
     line = draft.line
     assert isinstance(line, Prob)
     if _has_clashing_variable(line):
-        return _state_by_state(draft)
+        return state_by_state(draft)
     if network.is_entry(line) and (route is None or not line.given):
         return work_out(draft)
     if draft.steps and route is None and (earlier := proof.known(line)):
@@ -67,36 +74,41 @@ def derive_probability(proof: Proof, term: Term) -> Lemma:
 def _through_the_joint(draft: Draft, line: Prob, route: str | None) -> Lemma:
     network, targets = draft.proof.network, simple_variables(line.events)
     if targets is None or (compound_events(line.given) and not free_variables(line) and route != "normalising"):
-        return _as_quotient(draft)
-    hidden = hidden_ancestors(network, line)
-    small = (
-        size(network, [*hidden, *targets]) <= MOST_TERMS
-        and len(hidden) + len(line.children()) <= _MOST_FACTORS_IN_FRACTION
-    )
+        return as_quotient(draft)
+    if network.bare and compound_events(line.given):
+        return as_quotient(draft)
+    summed = {*hidden_ancestors(network, line), *targets}
+    factors = [
+        name for name in [*summed, *variables_in(*line.given)] if not summed.isdisjoint([name, *network.parents(name)])
+    ]
+    small = size(network, list(summed)) * (1 if network.joint else len(factors)) <= _MOST_NUMBERS_IN_FRACTION
+    small = small and len(summed) + len(line.given) <= _MOST_FACTORS_IN_FRACTION
     if route is None:
         route = "joint" if network.bare or (small and not free_variables(line)) else "normalising"
     if route in ("joint", "bayes") and not compound_events(line.given):
         return _by_joint(draft, targets)
     if size(network, targets) > _MOST_CASES_NORMALISED and not free_variables(line):
-        return _as_quotient(draft)
+        return as_quotient(draft)
     return _by_normalising(draft, targets)
 
 
 def _has_clashing_variable(line: Prob) -> bool:
     """As in `P(F | F=0)`: a free variable that also has a state, or is also given."""
-    slots = line.children()
-    simple = [name for slot in slots for name in simple_variables([slot]) or ()]
-    compound = variables_in(*compound_events(line.events))
-    return any(simple.count(name) > 1 or name in compound for name in free_variables(line))
+    simple = [name for slot in line.children() for name in simple_variables([slot]) or ()]
+    return any(simple.count(name) > 1 for name in free_variables(line))
 
 
-def _state_by_state(draft: Draft) -> Lemma:
+def state_by_state(draft: Draft) -> Lemma:
     proof, line = draft.proof, draft.line
+    if proof.network.bare:
+        raise SymbnError(f"{shortened(text(line))} names a variable twice; on a graph with no tables, give it a state")
     cases = [bound(line, states) for states in all_assignments(proof.network, free_variables(line))]
-    return substitute(draft, [proof.derive(case) for case in cases]).finish()
+    lemmas = [proof.derive(case, "Next," if index else "First,") for index, case in enumerate(cases)]
+    proof.say("Together,")
+    return substitute(draft, lemmas).finish()
 
 
-def _drop_irrelevant_evidence(draft: Draft) -> None:
+def drop_irrelevant_evidence(draft: Draft) -> None:
     network, line = draft.proof.network, draft.line
     assert isinstance(line, Prob)
     targets, observed = variables_in(*line.events), simple_variables(line.given)
@@ -183,7 +195,7 @@ def _by_bayes(draft: Draft) -> Lemma | None:
     return put_together(draft, leads)
 
 
-def _as_quotient(draft: Draft) -> Lemma:
+def as_quotient(draft: Draft) -> Lemma:
     draft.apply("conditional", detail=Detail.BRIEF)
     numerator, denominator = draft.line.children()
     return put_together(draft, {numerator: ("The numerator is",), denominator: ("The denominator is",)})

@@ -63,6 +63,27 @@ def pull_out(use: Use) -> Rewrite:
 
 
 @rule()
+def split_sum(use: Use) -> Rewrite:
+    """sum(X, Y: c * f(X) * g(Y)) = c * sum(X: f(X)) * sum(Y: g(Y))"""
+    term = plain_sum(use)
+    group = {name: frozenset([name]) for name in term.variables}
+    scopes = [(factor, [name for name in free_variables(factor) if name in group]) for factor in factors_of(term.body)]
+    for _, names in scopes:
+        merged = frozenset(other for name in names for other in group[name])
+        group.update(dict.fromkeys(merged, merged))
+    members: dict[frozenset[str], list[Term]] = {names: [] for names in (frozenset(), *group.values())}
+    for factor, names in scopes:
+        members[group[names[0]] if names else frozenset()].append(factor)
+    constants = members.pop(frozenset())
+    use.require(constants or len(members) > 1, "the factors are all linked by shared variables")
+    sums = (
+        Sum(tuple(name for name in term.variables if name in names), product_of(inside))
+        for names, inside in members.items()
+    )
+    return Rewrite(product_of([*constants, *sums]), ("the sum splits into a product",))
+
+
+@rule()
 def merge_sums(use: Use) -> Rewrite:
     """sum(X: f(X) * sum(Y: g(X, Y))) = sum(X, Y: f(X) * g(X, Y)), where the last factor is the inner sum"""
     outer = use.term if isinstance(use.term, Sum) else Sum((), use.term)
@@ -126,7 +147,13 @@ def _require_not_zero(use: Use, probability: Prob) -> None:
 
 @rule()
 def write_out(use: Use) -> Rewrite:
-    """sum(X: f(X)) = f(X=0) + f(X=1), for every sum here"""
+    """sum(X: f(X)) = f(X=0) + f(X=1), for every sum here; or for this sum, over the arguments alone"""
+    if names := use.variables():
+        total = plain_sum(use)
+        use.require(set(names) <= set(total.variables), "the sum does not run over those variables")
+        rest = summed_over((name for name in total.variables if name not in names), total.body)
+        cases = sum_of(bound(rest, states) for states in all_assignments(use.network, names))
+        return Rewrite(cases, ("write out the sum over ", *joined(map(Var, names))))
 
     def change(part: Term) -> Term | None:
         if not isinstance(part, Sum) or part.operator != "sum":

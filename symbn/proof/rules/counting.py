@@ -5,12 +5,29 @@ from __future__ import annotations
 from symbn.errors import SymbnError
 from symbn.exact.values import value_of
 from symbn.exact.writing import term_of
+from symbn.model.compact import Logistic, NoisyOr
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.proof.rule import Rewrite, Use, rule
-from symbn.prose import Grid, Prose, joined
+from symbn.prose import Grid, Paragraph, Prose, joined
 from symbn.terms.numerals import as_fraction, integer
-from symbn.terms.types import ONE, Add, Compare, Neg, Phrase, Pow, Prob, Term, Var, as_vars, phrase, product_of, sum_of
+from symbn.terms.types import (
+    ONE,
+    TWO,
+    Add,
+    Compare,
+    Neg,
+    Phrase,
+    Pow,
+    Prob,
+    Symbol,
+    Term,
+    Var,
+    as_vars,
+    phrase,
+    product_of,
+    sum_of,
+)
 
 
 @rule()
@@ -46,7 +63,32 @@ def count_parameters(use: Use) -> Rewrite:
         ((Var(node.name),), joined(as_vars(node.parents), ", ") or ("none",), _worked(count, value))
         for node, count, value in zip(nodes, counts, values, strict=True)
     )
-    return Rewrite(sum_of(values), exhibits=(Grid((("variable",), ("parents",), ("free parameters",)), rows),))
+    grid = Grid((("variable",), ("parents",), ("free parameters",)), rows)
+    return Rewrite(sum_of(values), exhibits=(grid, *_savings(nodes)))
+
+
+def _savings(nodes: list[Node]) -> list[Paragraph]:
+    """What each compact law in use saves, for any number of parents."""
+    count = Symbol("M")
+    laws = [
+        ("a logistic node", Add((count, ONE)), "", any(isinstance(node.law, Logistic) for node in nodes)),
+        ("a noisy-OR", count, ", and one more with a leak", any(isinstance(node.law, NoisyOr) for node in nodes)),
+    ]
+    return [
+        Paragraph(
+            (
+                "With ",
+                count,
+                f" two-state parents, {law} has ",
+                own,
+                f" parameters{more}, against ",
+                Pow(TWO, count),
+                " for a full table.",
+            )
+        )
+        for law, own, more, used in laws
+        if used
+    ]
 
 
 @rule()

@@ -119,7 +119,8 @@ def complement(use: Use) -> Rewrite:
     """P(A, B | C) = P(A | C) - P(A, not B | C), where the argument is B"""
     term = plain_probability(use)
     use.require(
-        len(use.arguments) == 1 and use.arguments[0] in compound_events(term.events), "the argument is an event"
+        len(use.arguments) == 1 and use.arguments[0] in term.events and not isinstance(use.arguments[0], Var),
+        "the argument is an event",
     )
     use.require_possible(term.given)
     rest = tuple(event for event in term.events if event != use.arguments[0])

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
+
 from symbn import limits
 from symbn.errors import shortened
 from symbn.exact.values import is_arithmetic, is_operation, same
-from symbn.exact.writing import term_of
+from symbn.exact.writing import has_decimals, term_of
+from symbn.model.deterministic import Deterministic
 from symbn.model.events import all_assignments, cells, holds
 from symbn.proof.matching import LemmaIndex
 from symbn.proof.rule import Rewrite, Use, rule
@@ -13,6 +16,7 @@ from symbn.proof.rules.algebra import written_size
 from symbn.proof.rules.probability import is_plain
 from symbn.prose import Cite, Prose, joined
 from symbn.terms.binding import Assignment, bound, free_variables
+from symbn.terms.numerals import integer
 from symbn.terms.text import text
 from symbn.terms.types import (
     ONE,
@@ -21,6 +25,7 @@ from symbn.terms.types import (
     Cases,
     Mul,
     Number,
+    Pow,
     Prob,
     Sum,
     Symbol,
@@ -31,9 +36,10 @@ from symbn.terms.types import (
     product_of,
     sum_of,
 )
-from symbn.terms.walk import rewritten, subterms
+from symbn.terms.walk import rewritten, variables_in
 
 _MOST_WORKED_CELLS = 64
+_SHORTEST_POWER = 6
 
 
 @rule()
@@ -78,7 +84,7 @@ def arithmetic(use: Use) -> Rewrite:
     if use.arguments:
         use.require(len(use.arguments) == 1 and _agree(use, use.term, use.arguments[0]), "the two values differ")
         return Rewrite(use.arguments[0])
-    return Rewrite(_calculated(use, use.term, _has_decimals(use.term)))
+    return Rewrite(_calculated(use, use.term, has_decimals(use.term)))
 
 
 @rule(by_value=True)
@@ -97,35 +103,52 @@ def tabulate(use: Use) -> Rewrite:
     names = use.variables() or free
     use.require(set(free) <= set(names), "the table has to list every free variable")
     count = cells(use.network, names)
-    limits.DERIVATION.check(count * written_size(use, use.term), "a table")
     index = LemmaIndex(use.lemmas)
+    cell_by_cell = bool(names) and index.find(bound(use.term, next(all_assignments(use.network, names))))
+    limits.DERIVATION.check(count * (1 if cell_by_cell else written_size(use, use.term)), "a table")
     working, values = [], []
     for states in all_assignments(use.network, names):
         numbers = _numbers(use, index, use.term, states)
-        values.append(_calculated(use, numbers, _has_decimals(numbers)))
+        values.append(_calculated(use, numbers, has_decimals(numbers)))
         if count <= _MOST_WORKED_CELLS:
             working.append(numbers)
     table = Cases(tuple(names), tuple(map(use.network.states, names)), tuple(values)) if names else values[0]
     return Rewrite(table, _by([lemma.number for lemma in use.lemmas]) or ("from the tables",), working=tuple(working))
 
 
+def with_numbers(use: Use, term: Term) -> Term:
+    """The arithmetic that a term without free variables stands for, by the tables and the cited lemmas."""
+    use.require(not free_variables(term), "a variable has no state")
+    return _numbers(use, LemmaIndex(use.lemmas), term, {})
+
+
 def _numbers(use: Use, index: LemmaIndex, term: Term, states: Assignment) -> Term:
-    """The arithmetic that a term stands for. Terms of a sum in which an indicator is 0 are left out."""
+    """The arithmetic that a term stands for. Terms of a sum in which a test fails are left out."""
+
+    def cited(part: Term) -> Term | None:
+        found = index.instance(bound(part, states))
+        return found[1] if found and is_arithmetic(found[1]) else None
 
     def change(part: Term) -> Term | None:
+        if isinstance(part, Sum) and index.has_sums and (value := cited(part)):
+            return value
         match part:
             case Mul(factors):
-                tests = [factor for factor in factors if isinstance(factor, Call) and factor.name == "indicator"]
+                tests = [factor for factor in factors if _is_test(use, factor)]
                 if any(change(test) == ZERO for test in tests):
                     return ZERO
-                return product_of(rewritten(factor, change) for factor in factors if factor not in tests)
+                return _with_powers([rewritten(factor, change) for factor in factors if factor not in tests])
             case Call("indicator", (event,)):
                 return ONE if holds(event, states) else ZERO
             case Sum(variables, body, "sum"):
                 terms = (
                     _numbers(use, index, body, {**states, **inner}) for inner in all_assignments(use.network, variables)
                 )
-                return sum_of(summand for summand in terms if summand is not ZERO or not _is_indicated(body))
+                tested = any(_is_test(use, factor) for factor in factors_of(body))
+                return sum_of(summand for summand in terms if summand is not ZERO or not tested)
+            case Pow(base, exponent) if free_variables(exponent):
+                times = rewritten(exponent, change)
+                return ONE if times == ZERO else rewritten(base if times == ONE else Pow(base, times), change)
             case Var():
                 return bound(part, states)
             case Prob() if use.network.is_entry(part):
@@ -133,16 +156,32 @@ def _numbers(use: Use, index: LemmaIndex, term: Term, states: Assignment) -> Ter
                 return table.entry(cell)
         if is_operation(part):
             return None
-        found = index.instance(bound(part, states))
-        if found is None or not is_arithmetic(found[1]):
-            use.fail(f"{shortened(text(part))} is neither an entry nor worked out by a cited lemma")
-        return found[1]
+        return cited(part) or use.fail(f"{shortened(text(part))} is neither an entry nor worked out by a cited lemma")
 
     return rewritten(term, change)
 
 
-def _is_indicated(body: Term) -> bool:
-    return any(isinstance(factor, Call) and factor.name == "indicator" for factor in factors_of(body))
+def _with_powers(factors: list[Term]) -> Term:
+    """A product in which a long run of one factor is written as a power."""
+    runs = (
+        [(factor, len(list(run))) for factor, run in itertools.groupby(factors)]
+        if len(factors) >= _SHORTEST_POWER
+        else None
+    )
+    if runs is None:
+        return product_of(factors)
+    return product_of(
+        part
+        for factor, times in runs
+        for part in ([Pow(factor, integer(times))] if times >= _SHORTEST_POWER else [factor] * times)
+    )
+
+
+def _is_test(use: Use, factor: Term) -> bool:
+    """Whether a factor is always 0 or 1: an indicator, or the entry of a deterministic variable."""
+    if isinstance(factor, Prob) and Deterministic in use.network.kinds_of_law and _is_entry(use, factor):
+        return isinstance(use.network.node(variables_in(factor)[0]).law, Deterministic)
+    return isinstance(factor, Call) and factor.name == "indicator"
 
 
 def _is_entry(use: Use, term: Prob) -> bool:
@@ -159,10 +198,6 @@ def _agree(use: Use, first: Term, second: Term) -> bool:
     if isinstance(first, Vector) and isinstance(second, Vector) and len(first.items) == len(second.items):
         return all(_agree(use, *pair) for pair in zip(first.items, second.items, strict=True))
     return same(use.value(first), use.value(second))
-
-
-def _has_decimals(term: Term) -> bool:
-    return any(isinstance(part, Number) and part.value.denominator > 1 for part in subterms(term))
 
 
 def _by(numbers: list[int]) -> Prose:
