@@ -200,3 +200,12 @@ def test_a_long_product_is_written_factored():
     for index in range(13):
         product = product * (1 - parameter(f"p{index}"))
     assert value_text(product) == "*".join(f"(1 - p{index})" for index in range(13))
+
+
+@pytest.mark.parametrize("sign", [1, -6])
+def test_factors_with_long_numbers_or_high_powers(sign):
+    a, b = parameter("a"), parameter("b")
+    long_numbers = (10**30 + a) * (10**30 + 1 + a) * (3 * a - 10**40 * b) ** 2
+    for value in (sign * long_numbers, sign * a**3 * (1 - a) ** 300 * (2 - 3 * a) ** 300 / (5 + a * b) ** 7):
+        assert value_of(tidy_term(value)) == value
+        assert len(value_text(value)) < 150

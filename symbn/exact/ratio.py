@@ -138,6 +138,18 @@ def monomials(polynomial: Polynomial) -> list[tuple[tuple[int, ...], int]]:
     return [(tuple(map(int, powers)), int(coefficient)) for powers, coefficient in pairs]
 
 
+def primitive_factors(polynomial: Polynomial, only_repeated: bool = False) -> list[tuple[Polynomial, int]]:
+    """Factors with their powers, but for a constant. `only_repeated` is quick: it parts only unequal powers."""
+    # By way of the rationals, because over the integers python-flint 0.9 overflows as it sorts the factors.
+    integers = polynomial.context()
+    rational = flint.fmpq_mpoly(polynomial, flint.fmpq_mpoly_ctx.get(integers.names(), "lex"))
+    _, found = rational.factor_squarefree() if only_repeated else rational.factor()
+    return [
+        (integers.from_dict({powers: number.p for powers, number in factor.terms()}), int(times))
+        for factor, times in found
+    ]
+
+
 def polynomial_text(atoms: Atoms, polynomial: Polynomial) -> str:
     """A polynomial in parameters, as flint prints it: far quicker than by way of a term."""
     names = list(map(text, atoms))

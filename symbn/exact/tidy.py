@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator
 from fractions import Fraction
 
-from symbn.exact.ratio import Atoms, Polynomial, Value, monomials, ring
+from symbn.exact.ratio import Atoms, Polynomial, Value, monomials, primitive_factors, ring
 from symbn.terms.numerals import fraction_term, integer
 from symbn.terms.types import ONE, Add, Call, Div, Mul, Neg, Number, Pow, Symbol, Term, factors_of, product_of, sum_of
 
@@ -53,14 +53,22 @@ def irreducible_factors(polynomial: Polynomial) -> tuple[int, list[tuple[Polynom
         rest = polynomial.subs({index: 0}).gcd(polynomial.derivative(index))
         found.append((polynomial if rest.is_one() else polynomial / rest, 1))
         polynomial = rest
+    constant, polynomial = polynomial.primitive()
+    if polynomial.leading_coefficient() < 0:
+        constant, polynomial = -constant, -polynomial
     parameters = sum(degree > 0 for degree in polynomial.degrees())
-    most_terms = _MOST_TERMS_TO_FACTOR if parameters <= _MOST_PARAMETERS_IN_A_LONG_FACTORING else LONG_POLYNOMIAL
-    if len(polynomial) > most_terms:
-        constant, rest = polynomial.primitive()
-        found.append((rest, 1))
-    else:
-        constant, others = polynomial.factor()
-        found += others
+    parts = [(polynomial, 1)]
+    if (
+        LONG_POLYNOMIAL < len(polynomial) <= _MOST_TERMS_TO_FACTOR
+        and parameters <= _MOST_PARAMETERS_IN_A_LONG_FACTORING
+    ):
+        parts = primitive_factors(polynomial, only_repeated=True)
+    for part, times in parts:
+        found += (
+            [(part, times)]
+            if len(part) > LONG_POLYNOMIAL
+            else [(inner, times * n) for inner, n in primitive_factors(part)]
+        )
     turned = []
     for factor, times in found:
         if _leans_negative(factor):
