@@ -12,9 +12,9 @@ from symbn.errors import LimitError
 from symbn.graph.elimination import Score, greedy_order, plain_fill, table_size, weighted_fill
 
 # Times are in nanoseconds, for each table of the problem. They need only be roughly right.
-_TIME_FOR_A_CAREFUL_PLAN = 70_000
+_TIME_FOR_A_CAREFUL_PLAN = 150_000
 _TIME_FOR_ANOTHER_ORDER = 50_000
-_SHARE_OF_TIME_TO_PLAN = 0.1
+_SHARE_OF_TIME_TO_PLAN = 0.07
 _MOST_TABLES_AT_ONCE = 24
 _FEW_PRODUCTS = 500
 
