@@ -77,7 +77,11 @@ def _checked_point(model, settings, question, value):
     point |= {name: Fraction(1, 20) for name in network_of(freed).ranges if name not in point}
     exact = symbn.answer(freed.let(point), question)
     top, bottom = (
-        sum(int(number) * math.prod(at**int(power) for at, power in zip(point.values(), powers, strict=False) if power) for powers, number in side.terms())
+        sum(
+            int(number)
+            * math.prod(at ** int(power) for at, power in zip(point.values(), powers, strict=False) if power)
+            for powers, number in side.terms()
+        )
         for side in (value.top, value.bottom)
     )
     require(top / bottom == exact, f"the formula for {question} is not the posterior")

@@ -15,7 +15,7 @@ from symbn.exact.values import is_zero, value_of
 from symbn.model.events import all_assignments, cells, holds, numeric_value
 from symbn.model.network import Network
 from symbn.terms.text import text
-from symbn.terms.types import Add, Call, Items, Mul, Neg, Term
+from symbn.terms.types import Add, Call, Is, Items, Mul, Neg, Term
 from symbn.terms.walk import variables_in
 
 _MOST_CELLS_KEPT = 64
@@ -26,6 +26,9 @@ def probability(network: Network, events: Sequence[Term], given: Sequence[Term] 
     """P(events | given), where every variable has a state or stands in a larger event."""
     if not given:
         return weights(network, (), events).values()[0]
+    if len(events) == 1 and isinstance(event := events[0], Is):
+        table = _posterior(network, [event.variable], given)
+        return table.quotient(table.numerators[network.node(event.variable).state_index(event.state)], table.scale)
     targets = variables_in(*events)
     if len(targets) > 1 and cells(network, targets) > _MOST_CELLS_KEPT:
         evidence = probability(network, given)

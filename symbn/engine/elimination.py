@@ -21,9 +21,8 @@ from symbn.engine.product_tree import Step
 from symbn.engine.schedule import careful_steps, quick_steps
 from symbn.engine.support import possible_states, split_by_connection, with_states
 from symbn.exact.ratio import Atoms, Value, ratio, ring
-from symbn.graph.order import ancestral_children
 from symbn.model.network import Network
-from symbn.model.node import Piece
+from symbn.model.node import Node, Piece
 from symbn.progress import tracked
 from symbn.terms.types import Is, Term
 from symbn.terms.walk import variables_in
@@ -98,9 +97,23 @@ def relevant_tables(
         return [Piece(network.joint.variables, network.joint.table.shape, network.joint.table.values), *added], fixed
     mentioned = (*kept, *fixed, *(name for table in added for name in table.variables))
     named = [name for name in mentioned if not name.startswith(PARTIAL)]
-    names = network.ancestors(named) if network.templates else reversed(ancestral_children(named, network.parents))
-    tables = [table for name in names for table in law_tables(network.table(name), network.node(name))]
+    tables = []
+    for node in _ancestors(network, named):
+        tables += law_tables(network, node)
     return tables + added, fixed
+
+
+def _ancestors(network: Network, names: Sequence[str]) -> Iterable[Node]:
+    """A sequence's nodes in order of time; others in any order, which is quicker."""
+    if network.templates:
+        return map(network.node, network.ancestors(names))
+    found: dict[str, Node] = {}
+    waiting = list(names)
+    for name in waiting:
+        if name not in found:
+            found[name] = node = network.node(name)
+            waiting += node.parents
+    return reversed(found.values())
 
 
 def _numerators(potentials: Sequence[Potential], kept: Sequence[str], atoms: Atoms) -> list[Any]:

@@ -59,8 +59,8 @@ def gradient(network: Network, events: Sequence[Term], given: Sequence[Term]) ->
     numbers = {id(table): number for number, table in enumerate(whole)}
     found = {}
     for name in network.ancestors(variables_in(*events, *given)):
-        if isinstance(law := network.table(name), Table):
-            (table,) = law_tables(law, network.node(name))
+        if isinstance(network.table(name), Table):
+            (table,) = law_tables(network, network.node(name))
             assert isinstance(table, Potential)
             found[name] = _laid_out(slopes[numbers[id(table)]], table, fixed).ravel().tolist()
     return found, Fraction(1, int(total) ** 2)

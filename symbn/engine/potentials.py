@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 from gmpy2 import mpz
 
-from symbn.exact.ratio import Atoms, Ratio, Value, atoms_of, over_common_denominator
+from symbn.exact.ratio import Atoms, Ratio, atoms_of, over_common_denominator
 from symbn.exact.values import is_zero
-from symbn.model.node import DiscreteLaw, Node, Piece
+from symbn.model.network import Network
+from symbn.model.node import Node, Piece
 
 Array = Any
 """A numpy array with an axis for each variable. It holds truth values, `mpz` integers, or else polynomials and ints."""
+
+_EVERY_STATE = slice(None)
+_MOST_CELLS_SCALED_ONE_BY_ONE = 300
 
 
 class Potential(NamedTuple):
@@ -36,8 +39,8 @@ class Potential(NamedTuple):
         """With the fixed variables at their states, and their axes gone."""
         if fixed.keys().isdisjoint(self.variables):
             return self
-        index = (*(fixed.get(name, slice(None)) for name in self.variables), ...)
-        variables = tuple(name for name in self.variables if name not in fixed)
+        index = (*[fixed.get(name, _EVERY_STATE) for name in self.variables], ...)
+        variables = tuple([name for name in self.variables if name not in fixed])
         return Potential(variables, self.array[index], None if self.support is None else self.support[index], *self[3:])
 
     def as_truth(self) -> Potential:
@@ -48,15 +51,16 @@ def truth_table(variables: Sequence[str], truth: Array) -> Potential:
     return Potential(tuple(variables), truth, truth)
 
 
-def law_tables(law: DiscreteLaw, node: Node) -> list[Potential | Piece]:
+def law_tables(network: Network, node: Node) -> list[Potential | Piece]:
     """A law's pieces. Those without parameters are scaled once and kept with the law, which nodes may share."""
+    law = network.table(node.name)
     kept = law.prepared
     tables: list[Potential | Piece] | None = kept.get((node.name, node.parents))
     if tables is None:
         tables = []
         for index, piece in enumerate(law.pieces(node)):
             if index not in kept:
-                kept[index] = None if Ratio in set(map(type, piece.values)) else _whole_numbers(piece)
+                kept[index] = _whole_numbers(piece)
             tables.append(piece if kept[index] is None else kept[index]._replace(variables=piece.variables))
         kept[node.name, node.parents] = tables
     return tables
@@ -64,12 +68,12 @@ def law_tables(law: DiscreteLaw, node: Node) -> list[Potential | Piece]:
 
 def in_one_ring(tables: Sequence[Potential | Piece], fixed: Mapping[str, int]) -> tuple[list[Potential], Atoms]:
     """The tables at the fixed states, all scaled, and the atoms of the ring that their polynomials lie in."""
-    pieces = [_piece_at(table, fixed) for table in tables if isinstance(table, Piece)]
     potentials = [table.at(fixed) for table in tables if isinstance(table, Potential)]
-    if not pieces:
+    if len(potentials) == len(tables):
         return potentials, ()
+    pieces = [_piece_at(table, fixed) for table in tables if isinstance(table, Piece)]
     atoms = atoms_of(value for piece in pieces for value in piece.values)
-    return [*potentials, *(_polynomials(piece, atoms) for piece in pieces)], atoms
+    return [*potentials, *(_scaled(piece, atoms) for piece in pieces)], atoms
 
 
 def objects(values: Sequence[Any], shape: Sequence[int]) -> Array:
@@ -90,23 +94,30 @@ def _piece_at(piece: Piece, fixed: Mapping[str, int]) -> Piece:
     return Piece(chosen.variables, chosen.array.shape, chosen.array.ravel().tolist())
 
 
-def _whole_numbers(piece: Piece) -> Potential:
-    # Large tables repeat a few values, and telling them by identity is far quicker than hashing fractions.
-    distinct: dict[int, Any] = dict(zip(map(id, piece.values), piece.values, strict=True))
-    scale = mpz(math.lcm(*{value.denominator for value in distinct.values()}))
-    whole = {key: scale // value.denominator * value.numerator for key, value in distinct.items()}
-    array = objects(list(map(whole.__getitem__, map(id, piece.values))), piece.shape)
-    support = None if all(whole.values()) else array.astype(bool)
-    return Potential(piece.variables, array, support, int(scale), max(whole.values()).bit_length())
+def _whole_numbers(piece: Piece) -> Potential | None:
+    """The piece scaled, unless it holds formulas."""
+    distinct: Sequence[Any] = piece.values
+    places: Any = _EVERY_STATE
+    if len(distinct) > _MOST_CELLS_SCALED_ONE_BY_ONE:
+        # Large tables repeat a few values, and telling them by identity is far quicker than hashing fractions.
+        addresses = np.fromiter(map(id, distinct), np.uintp, len(distinct))
+        _, firsts, places = np.unique(addresses, return_index=True, return_inverse=True)
+        distinct = [distinct[first] for first in firsts.tolist()]
+    if Ratio in map(type, distinct):
+        return None
+    ratios = [value.as_integer_ratio() for value in distinct]
+    scale = math.lcm(*{bottom for _, bottom in ratios})
+    whole = [mpz(scale // bottom * top) for top, bottom in ratios]
+    array = objects(whole, [-1])
+    support = None if all(whole) else array.astype(bool)[places].reshape(piece.shape)
+    return Potential(piece.variables, array[places].reshape(piece.shape), support, scale, max(whole).bit_length())
 
 
-def _polynomials(piece: Piece, atoms: Atoms) -> Potential:
-    formulas: list[Value] = [value for value in piece.values if not isinstance(value, Fraction)]
-    if not formulas:
-        return _whole_numbers(piece)
+def _scaled(piece: Piece, atoms: Atoms) -> Potential:
+    if (numeric := _whole_numbers(piece)) is not None:
+        return numeric
     numerators, scale = over_common_denominator(piece.values, atoms)
     support = np.array([not is_zero(value) for value in piece.values]).reshape(piece.shape)
-    own = atoms_of(formulas)
     monomials = {monomial for numerator in numerators for monomial in numerator.monoms()}
     return Potential(
         piece.variables,
@@ -114,6 +125,6 @@ def _polynomials(piece: Piece, atoms: Atoms) -> Potential:
         None if support.all() else support,
         scale,
         int(scale.leading_coefficient()).bit_length(),
-        own,
+        atoms_of(piece.values),
         max(2, len(monomials)),
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from symbn.engine.potentials import Array, Potential
@@ -51,21 +52,22 @@ def split_by_connection(
     potentials: Sequence[Potential], kept: Collection[str]
 ) -> tuple[list[Potential], list[Potential]]:
     """The tables that some chain of shared variables links to a kept variable, and the rest."""
-    holders: dict[str, list[int]] = {}
-    for index, potential in enumerate(potentials):
+    holders: dict[str, list[Potential]] = defaultdict(list)
+    for potential in potentials:
         for name in potential.variables:
-            holders.setdefault(name, []).append(index)
-    linked = [False] * len(potentials)
+            holders[name].append(potential)
+    reached = set(kept)
     waiting = list(kept)
-    while waiting:
-        for index in holders.pop(waiting.pop(), ()):
-            if not linked[index]:
-                linked[index] = True
-                waiting += potentials[index].variables
-    return (
-        [potential for potential, is_linked in zip(potentials, linked, strict=True) if is_linked],
-        [potential for potential, is_linked in zip(potentials, linked, strict=True) if not is_linked],
-    )
+    for name in waiting:
+        for potential in holders[name]:
+            for other in potential.variables:
+                if other not in reached:
+                    reached.add(other)
+                    waiting.append(other)
+    sides: tuple[list[Potential], list[Potential]] = [], []
+    for potential in potentials:
+        sides[reached.isdisjoint(potential.variables)].append(potential)
+    return sides
 
 
 def _chosen(array: Array, variables: Sequence[str], states: dict[str, Array]) -> Array:
