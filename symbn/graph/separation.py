@@ -70,10 +70,21 @@ def meeting(parents: Parents, before: str, node: str, after: str) -> Meeting:
     return "head-to-head" if heads == 2 else "head-to-tail" if heads else "tail-to-tail"
 
 
-def first_block(parents: Parents, trail: Trail, given: Collection[str]) -> Block | None:
+def meetings(parents: Parents, trail: Trail) -> list[Block]:
+    """Each inner node of a path, with how the arrows meet there."""
+    triples = zip(trail, trail[1:], trail[2:], strict=False)
+    return [Block(node, meeting(parents, before, node, after)) for before, node, after in triples]
+
+
+def blocks(parents: Parents, trail: Trail, given: Collection[str]) -> list[Block]:
+    """Every node that blocks a path."""
     opened = ancestral_children(given, parents)
-    for before, node, after in zip(trail, trail[1:], trail[2:], strict=False):
-        kind = meeting(parents, before, node, after)
-        if node not in opened if kind == "head-to-head" else node in given:
-            return Block(node, kind)
-    return None
+    return [
+        Block(node, kind)
+        for node, kind in meetings(parents, trail)
+        if (node not in opened if kind == "head-to-head" else node in given)
+    ]
+
+
+def first_block(parents: Parents, trail: Trail, given: Collection[str]) -> Block | None:
+    return next(iter(blocks(parents, trail, given)), None)

@@ -1,0 +1,69 @@
+"""A claim of conditional independence, as three sets of names."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Hashable
+from typing import NamedTuple
+
+from symbn.errors import SymbnError, shortened
+from symbn.graph.order import Parents
+from symbn.graph.separation import separated
+from symbn.terms.names import name_text
+from symbn.terms.text import text
+from symbn.terms.types import Independent, Items, Symbol, Term, Var, as_vars
+
+
+class Claim(NamedTuple):
+    left: tuple[str, ...]
+    right: tuple[str, ...]
+    given: tuple[str, ...] = ()
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return (*self.left, *self.right, *self.given)
+
+    @property
+    def term(self) -> Independent:
+        return Independent(as_vars(self.left), as_vars(self.right), as_vars(self.given))
+
+    @property
+    def key(self) -> Hashable:
+        """The same for all ways of writing one claim, with its sides in either order."""
+        return frozenset((frozenset(self.left), frozenset(self.right))), frozenset(self.given)
+
+    def separated_in(self, parents: Parents) -> bool:
+        return separated(parents, self.left, self.right, self.given)
+
+    def among(self, names: Collection[str]) -> Claim:
+        """What the claim says once all other variables are constants. A side may come out empty."""
+        return Claim(*(tuple(name for name in side if name in names) for side in self))
+
+
+def read_claim(term: Term) -> Claim:
+    """The three sets of `A _|_ B | C`, which have to be disjoint. A `not` in it is the caller's to read."""
+    if not isinstance(term, Independent):
+        raise SymbnError(f"`{shortened(text(term))}` is not a claim such as A _|_ B | C")
+    claim = Claim(names_in(term.left), names_in(term.right), names_in(term.given))
+    require_distinct(claim.variables, term)
+    return claim
+
+
+def names_in(terms: tuple[Term, ...]) -> tuple[str, ...]:
+    names: list[str] = []
+    for term in terms:
+        if isinstance(term, Items):
+            names += names_in(term.items)
+        elif isinstance(term, Var | Symbol):
+            names.append(term.name)
+        else:
+            raise SymbnError(f"expected a variable, or a range with numbers at both ends, not {shortened(text(term))}")
+    return tuple(names)
+
+
+def require_distinct(names: tuple[str, ...], whole: Term) -> None:
+    if len(set(names)) < len(names):
+        twice = next(name for name, count in Counter(names).items() if count > 1)
+        raise SymbnError(
+            f"{name_text(twice)} is named twice in `{shortened(text(whole))}`: the sets of variables must not overlap"
+        )
