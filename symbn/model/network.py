@@ -121,6 +121,11 @@ class Network:
     def has_parameters(self) -> bool:
         return any(map(parameters_of, self.non_negative))
 
+    @cached_property
+    def prepared(self) -> dict[Any, Any]:
+        """Where other parts may keep what they have worked out about this network."""
+        return {}
+
     # Table entries
 
     def table(self, name: str) -> DiscreteLaw:

@@ -1,0 +1,86 @@
+"""The time slices of repeated structure: what each one holds, and what it hands on to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from symbn.graph.order import ancestors_in_order, ancestral_children
+from symbn.model.network import Network
+from symbn.terms.names import Index, indexed, split_index
+
+
+@dataclass(frozen=True, eq=False)
+class Slices:
+    """Some sequences with all those that they depend on."""
+
+    network: Network = field(repr=False)
+    bases: tuple[str, ...]
+    """Parents first."""
+    shared: tuple[str, ...]
+    """The variables with no index that every slice depends on."""
+    memory: tuple[tuple[str, int], ...]
+    """Each variable that later slices depend on: its base, and how many steps back it lies."""
+    start: int
+    """Every slice after this one is the template's."""
+    counter: str
+
+    def members(self, time: Index | int) -> list[str]:
+        return [indexed(base, time) for base in self.bases]
+
+    def carried(self, time: Index | int) -> list[str]:
+        """All that the slices after this one depend on among those up to it."""
+        counter, offset = time if isinstance(time, Index) else (None, time)
+        return [*self.shared, *(indexed(base, Index(counter, offset - lag)) for base, lag in self.memory)]
+
+    def at(self, offset: int) -> Index:
+        """`t`, `t-1` and so on."""
+        return Index(self.counter, offset)
+
+
+def place_in_sequence(network: Network, name: str) -> tuple[str, Index] | None:
+    base, index = split_index(name)
+    return (base, index) if index is not None and base in network.templates else None
+
+
+def time_of(network: Network, name: str) -> int:
+    """A variable outside every sequence comes before them all, at -1."""
+    place = place_in_sequence(network, name)
+    return place[1].offset if place else -1
+
+
+def is_timeless(network: Network, name: str) -> bool:
+    return not any(place_in_sequence(network, other) for other in ancestral_children([name], network.parents))
+
+
+def slices_of(network: Network, bases: Iterable[str]) -> Slices | None:
+    """None if every slice depends on one particular step, so that no slice is like another."""
+    key = Slices, frozenset(bases)
+    if key not in network.prepared:
+        network.prepared[key] = _slices(network, key[1])
+    found: Slices | None = network.prepared[key]
+    return found
+
+
+def _slices(network: Network, wanted: frozenset[str]) -> Slices | None:
+    def lagged(base: str) -> list[tuple[str, int]]:
+        places = (place_in_sequence(network, parent) for parent in network.templates[base].parents)
+        return [(place[0], -place[1].offset) for place in places if place and place[1].counter]
+
+    needed = ancestral_children(wanted, lambda base: [parent for parent, _ in lagged(base)])
+    bases = ancestors_in_order(
+        needed, lambda base: [parent for parent, lag in lagged(base) if not lag], list(network.templates).index
+    )
+    parents = {parent: None for base in bases for parent in network.templates[base].parents}
+    shared = [name for name in parents if not ((place := place_in_sequence(network, name)) and place[1].counter)]
+    if not bases or not all(is_timeless(network, name) for name in shared):
+        return None
+    links = [link for base in bases for link in lagged(base)]
+    depth = {base: max((lag for parent, lag in links if parent == base), default=0) for base in bases}
+    own = [name for name in network.nodes if split_index(name)[0] in needed]
+    times = (time_of(network, name) for name in ancestral_children(own, network.parents))
+    start = max(*times, *(network.first_index(base) + depth[base] - 1 for base in bases), 0)
+    memory = tuple((base, lag) for lag in reversed(range(max(depth.values()))) for base in bases if lag < depth[base])
+    index = split_index(network.templates[bases[0]].name)[1]
+    assert index is not None and index.counter is not None
+    return Slices(network, tuple(bases), tuple(sorted(shared, key=network.rank)), memory, start, index.counter)
