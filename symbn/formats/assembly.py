@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from symbn import limits
 from symbn.errors import SymbnError, did_you_mean, located, shortened
-from symbn.formats.rows import Row, RowReader, in_rows
+from symbn.formats.rows import Row, RowReader, SumError, in_columns, in_rows, sum_to_one
 from symbn.formats.source import Numbers
 from symbn.graph.order import CycleError, ancestors_in_order
 from symbn.model.network import Network
@@ -105,7 +105,12 @@ class Assembly:
     def fill(self, family: Family, numbers: Numbers) -> None:
         """Give a table in the usual order: the last parent faster than the first, and the child fastest."""
         family.check_count(numbers)
-        self.fill_rows(family, in_rows(numbers.words, family.width), lambda row: numbers.place(row * family.width))
+        try:
+            self.fill_rows(family, in_rows(numbers.words, family.width), lambda row: numbers.place(row * family.width))
+        except SumError as error:
+            if sum_to_one(in_columns(numbers.words, family.width)):
+                error.cause += "; but the table looks transposed: in this format the variable's own state runs fastest"
+            raise
 
     def fill_rows(self, family: Family, rows: list[Row], place_of: Callable[[int], str]) -> None:
         values = self._rows.table(rows, lambda row: (family.row_name(row), place_of(row)))
@@ -159,7 +164,7 @@ def decimal_comma_advice(words: Sequence[str], needed: int) -> str:
 
 
 def unsupported(kind: str, name: str, place: str) -> SymbnError:
-    article = "an" if kind[0] in "aeiou" else "a"
+    article = "an" if kind[0] in "aeio" else "a"
     return SymbnError(f"{_shown(name)} is {article} {kind}, and only discrete chance nodes with tables are read", place)
 
 

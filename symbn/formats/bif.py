@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import getitem
 
 from symbn.errors import SymbnError, located, shortened
 from symbn.formats.assembly import Assembly, Family, decimal_comma_advice, unsupported
-from symbn.formats.rows import Row
+from symbn.formats.rows import Row, SumError, in_columns, in_rows, sum_to_one
 from symbn.formats.source import Source, without_comments
 from symbn.model.network import Network
 from symbn.terms.names import name_text
@@ -30,6 +30,7 @@ _LABEL = re.compile(r'\s*label\s*=?\s*"?(.*?)"?', re.S)
 _FUNCTION = re.compile(r'[\s"]*function\W+(\w+)')
 _WORD = re.compile(r'"([^"]*)"|([^\s,|"]+)')
 _PHRASE = re.compile(r'"([^"]*)"|([^\s,|"][^,|"]*)')
+_INTERVAL_OR_PHRASE = re.compile(r"[\[(][^,\[\]()]*,[^,\[\]()]*[\[\])]|[^\s,][^,]*")  # as in `(0, 5], (5, 10]`
 
 
 @dataclass
@@ -103,7 +104,8 @@ def _readings(names: str) -> Iterator[list[str]]:
             yield [quoted or bare.strip() for quoted, bare in pattern.findall(names)]
         return
     yield [name for part in names.split(",") if (name := part.strip())]
-    yield [name.strip() for name in re.split(r",\s", names)]  # as in `(0,5], (5,10]`
+    yield [name.strip() for name in re.split(r",\s", names)]
+    yield [name.strip() for name in _INTERVAL_OR_PHRASE.findall(names)]
     yield names.replace(",", " ").split()
 
 
@@ -134,6 +136,7 @@ def _fill(source: Source, assembly: Assembly, block: _Block) -> None:
         name = f"default row of {name_text(family.child.name)}" if index is None else f"row {family.row_name(index)}"
         raise SymbnError(f"the {name} {cause}", source.place(position))
 
+    table: Sequence[str] = ()
     for statement in block.statements:
         if not statement[1]:
             label, bracket, entries = statement[2].rpartition(")")
@@ -148,8 +151,9 @@ def _fill(source: Source, assembly: Assembly, block: _Block) -> None:
             state(None, tuple(numbers.words), statement.start())
         else:
             family.check_count(numbers)
-            for index in range(count):  # in a `table`, the child runs slowest
-                state(index, tuple(numbers.words[index::count]), statement.start())
+            table = numbers.words
+            for index, row in enumerate(in_columns(numbers.words, family.width)):
+                state(index, row, statement.start())
 
     default = stated.pop(None, None)
     if len(stated) < count and (default is None or block.function):
@@ -160,7 +164,12 @@ def _fill(source: Source, assembly: Assembly, block: _Block) -> None:
     rows = [filler[0]] * count
     for index, (row, _) in stated.items():
         rows[index or 0] = row
-    assembly.fill_rows(family, rows, lambda index: source.place(stated.get(index, filler)[1]))
+    try:
+        assembly.fill_rows(family, rows, lambda index: source.place(stated.get(index, filler)[1]))
+    except SumError as error:
+        if table and sum_to_one(in_rows(table, family.width)):
+            error.cause += "; but the table looks transposed: after `table` the variable's own state runs slowest"
+        raise
 
 
 def _offsets(family: Family) -> list[dict[str, int]]:

@@ -18,7 +18,8 @@ def read_live(model: Any, normalise: bool) -> Network:
     with located(place):
         if _has(model, "cpt", "variable", "nodes"):
             return _from_pyagrum(model, Assembly(normalise), place)
-        if _has(model, "latents", "predecessors", "nodes") and not _has(model, "undirected_edges"):
+        mixed = _has(model, "undirected_edges") or _has(model, "add_bidirected_edges")
+        if _has(model, "latents", "predecessors", "nodes") and not mixed:
             return _from_pgmpy(model, Assembly(normalise), place)
     raise SymbnError(f"expected a path, or a Bayesian network of pgmpy or pyAgrum, but got {type(model).__name__}")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import chain
 
@@ -18,6 +18,10 @@ Row = tuple[str, ...]
 _ONE = 10**24
 """Entries are summed in units of 1/_ONE. Nearly all are whole numbers of them, and integers add without a gcd."""
 _TOLERANCE = _ONE // 100
+
+
+class SumError(SymbnError):
+    """A row is too far from summing to 1."""
 
 
 class RowReader:
@@ -47,7 +51,7 @@ class RowReader:
     def notes(self) -> list[str]:
         if not self._rescaled:
             return []
-        worst = approximately(Fraction(max(self._errors.values()), _ONE))
+        worst = _approximately(Fraction(max(self._errors.values()), _ONE))
         if self._rescaled == 1:
             return [f"1 row missed a sum of 1 by {worst}, and was divided by its sum"]
         return [f"{self._rescaled:,} rows missed a sum of 1 by {worst} at most, and each was divided by its sum"]
@@ -64,7 +68,7 @@ class RowReader:
         error = max(total - _ONE, _ONE - total)
         if error > _TOLERANCE and not self._normalise:
             written = shortened(text(decimal_term(Fraction(total, _ONE))), 60)
-            raise SymbnError(f"sums to {written}, not 1; mend it, or use --normalise to divide each row by its sum")
+            raise SumError(f"sums to {written}, not 1; mend it, or use --normalise to divide each row by its sum")
         self._errors[row] = error
         shares = {word: Fraction(self._units[word], total) for word in set(row)}
         return tuple(map(shares.__getitem__, row))
@@ -80,7 +84,16 @@ class RowReader:
         self._values[word], self._units[word] = value, value * _ONE if rest else value.numerator * times
 
 
-def approximately(amount: Fraction) -> str:
+def sum_to_one(rows: list[Row]) -> bool:
+    """Whether every row would be accepted."""
+    try:
+        RowReader(normalise=False).table(rows, lambda row: ("", ""))
+    except SymbnError:
+        return False
+    return True
+
+
+def _approximately(amount: Fraction) -> str:
     """A positive amount in a few digits, with "about" unless they are exact."""
     for digits in (1, 2):
         numeral = rounded(decimal_term(amount), digits)
@@ -91,3 +104,9 @@ def approximately(amount: Fraction) -> str:
 
 def in_rows(words: Iterable[str], width: int) -> list[Row]:
     return list(zip(*[iter(words)] * width, strict=True))
+
+
+def in_columns(words: Sequence[str], width: int) -> list[Row]:
+    """The rows of a table in which the child runs slowest."""
+    count = len(words) // width
+    return [tuple(words[index::count]) for index in range(count)]

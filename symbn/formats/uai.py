@@ -18,11 +18,11 @@ _NAMED_SCOPE = re.compile(r"^[0-9 ]+[0-9]   # \S", re.M)
 
 def read(text: str, file: str, normalise: bool) -> Network:
     source = Source(_COMMENT.sub("", text), file)
-    kind = source.expect(_WORD, "BAYES")[0]
+    place, kind = source.place(), source.expect(_WORD, "BAYES")[0]
     if kind.upper() == "MARKOV":
-        raise SymbnError("this is a MARKOV network, whose factors need not be conditional tables", source.place(0))
+        raise SymbnError("this is a MARKOV network, whose factors need not be conditional tables", place)
     if kind.upper() != "BAYES":
-        raise SymbnError(f"expected BAYES, but found {shortened(kind, 40)!r}", source.place(source.position))
+        raise SymbnError(f"expected BAYES, but found {shortened(kind, 40)!r}", place)
     sizes = [_count(source, f"the number of states of x{i}") for i in range(_count(source, "the number of variables"))]
     place = source.place(source.position)
     with located(place):

@@ -108,11 +108,13 @@ def _net(title: str, nodes: Sequence[FlatNode]) -> Iterator[str]:
         yield f"\npotential ({node.name}{given})\n{{\n  data = {groups[0]};\n}}"
 
 
-_BIF_WORDS, _XML_WORDS, _NET_STRINGS = _without('",;|(){}\\'), _without(""), _without('"\\')
+_BIF_MARKS = '",;|(){}\\'
+_BIF_WORDS, _XML_WORDS, _NET_STRINGS = _without(_BIF_MARKS), _without(""), _without('"\\')
 _XMLBIF = _Format("XMLBIF", _xmlbif, _XML_WORDS, _XML_WORDS, _without("="))
+_BIF_NAMES = _Spelling(rf"(?!.*\s){_BIF_WORDS.pattern}", f"has no space, and none of {' '.join(_BIF_MARKS)}")
 _NET_NAMES = _Spelling(_IDENTIFIER, "has only ASCII letters, digits and _, and no digit first")
 _FORMATS = {
-    ".bif": _Format("BIF", _bif, _BIF_WORDS, _BIF_WORDS, _without('";{}\\')),
+    ".bif": _Format("BIF", _bif, _BIF_NAMES, _BIF_WORDS, _without('";{}\\')),
     **dict.fromkeys((".xmlbif", ".bifxml", ".xml"), _XMLBIF),
     ".net": _Format("NET", _net, _NET_NAMES, _NET_STRINGS, _NET_STRINGS),
 }
@@ -150,6 +152,8 @@ def written(network: Network, suffix: str) -> tuple[str, list[str]]:
     }
     if lost := [what for what, present in left_out.items() if present]:
         notes.append(f"left out, because {form.name} cannot hold them: {'; '.join(lost)}")
+    if suffix == ".net" and not all(state.isascii() for node in nodes for state in node.states):
+        notes.append("NET does not say its encoding: the states are in UTF-8, which pgmpy and pyAgrum misread there")
     nodes = [replace(node, label="") if node.name in unlabelled else node for node in nodes]
     return "\n".join(form.lines(title, nodes)) + "\n", notes
 

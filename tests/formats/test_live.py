@@ -1,0 +1,95 @@
+"""Networks of pyAgrum and pgmpy, in memory and as those libraries save them."""
+
+import subprocess
+import sys
+from fractions import Fraction
+
+import pyagrum
+import pytest
+
+import symbn
+from symbn.loading import load_network
+from tests.formats.common import SAMPLES, entries
+
+
+@pytest.fixture
+def agrum():
+    pyagrum.initRandom(1)
+    return pyagrum.fastBN("A{a|b|c}->C{x|y}<-B{u|v};D[2,5]->C->E")
+
+
+@pytest.fixture
+def greenhouse():
+    """The sample network in pgmpy. The table of Crop lists its parents, and the states of Frost, the other way."""
+    models = pytest.importorskip("pgmpy.models")
+    from pgmpy.factors.discrete import TabularCPD
+
+    states = {"Frost": ["yes", "no"], "Heater": ["off", "low", "high"], "Crop": ["lost", "kept"]}
+    states["Claim"] = ["made", "none"]
+    crop = [[0.05, 0.9, 0.05, 0.4, 0.1, 0.15], [0.95, 0.1, 0.95, 0.6, 0.9, 0.85]]
+    model = models.DiscreteBayesianNetwork([("Frost", "Crop"), ("Heater", "Crop"), ("Crop", "Claim")])
+    model.add_cpds(
+        TabularCPD("Frost", 2, [[0.2], [0.8]], state_names=states),
+        TabularCPD("Heater", 3, [[0.5], [0.3], [0.2]], state_names=states),
+        TabularCPD("Crop", 2, crop, ["Heater", "Frost"], [3, 2], {**states, "Frost": ["no", "yes"]}),
+        TabularCPD("Claim", 2, [[1, 0], [0, 1]], ["Crop"], [2], states),
+    )
+    return model
+
+
+def test_pyagrum_and_symbn_agree_on_a_posterior(agrum):
+    expected = pyagrum.getPosterior(agrum, evs={"E": "1", "D": "3", "B": "v"}, target="A")[2]
+    assert float(symbn.answer(symbn.load(agrum), "P(A=c | E=1, D=3, B=v)")) == pytest.approx(expected, rel=1e-12)
+
+
+def test_a_float_is_the_decimal_that_it_prints_as():
+    model = pyagrum.fastBN("A")
+    model.cpt("A").fillWith([0.1, 0.9])
+    assert symbn.answer(symbn.load(model), "P(A=0)") == Fraction(1, 10)
+
+
+@pytest.mark.parametrize("suffix", [".bif", ".bifxml", ".net", ".xdsl"])
+def test_files_that_pyagrum_saves_hold_its_tables(agrum, suffix, tmp_path):
+    pyagrum.saveBN(agrum, str(tmp_path / f"a{suffix}"))
+    assert entries(load_network(tmp_path / f"a{suffix}")) == pytest.approx(entries(load_network(agrum)), abs=1e-5)
+
+
+def test_a_uai_file_in_pyagrums_layout_brings_a_warning(agrum, tmp_path):
+    pyagrum.saveBN(agrum, str(tmp_path / "a.uai"))
+    assert "first parent fastest" in load_network(tmp_path / "a.uai").notes[0]
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [(pyagrum.fastID("A->*B->$U"), "B is a decision node"), (pyagrum.fastMRF("A--B"), "MarkovRandomField"), (3, "int")],
+    ids=["influence", "markov", "number"],
+)
+def test_other_objects_are_refused(model, words):
+    with pytest.raises(symbn.SymbnError, match=words):
+        symbn.load(model)
+
+
+def test_pgmpy_states_are_matched_by_name(greenhouse):
+    assert entries(load_network(greenhouse)) == entries(load_network(SAMPLES / "greenhouse.bn"))
+
+
+def test_a_pgmpy_table_has_to_fit_the_graph(greenhouse):
+    greenhouse.add_edge("Frost", "Claim")
+    with pytest.raises(symbn.SymbnError, match=r"Claim is conditional on \(Crop\)"):
+        symbn.load(greenhouse)
+    greenhouse.remove_cpds("Claim")
+    with pytest.raises(symbn.SymbnError, match="table of Claim is missing"):
+        symbn.load(greenhouse)
+
+
+def test_a_pgmpy_dag_is_a_bare_graph_and_a_mixed_graph_is_refused():
+    base = pytest.importorskip("pgmpy.base")
+    assert symbn.load(base.DAG([("u", 1)], latents={"u"})) == symbn.parse('u -> "1"\nhidden u')
+    for graph in (base.PDAG([("a", "b")], [("b", "c")]), base.ADMG([("a", "b")], [("b", "c")])):
+        with pytest.raises(symbn.SymbnError, match="expected a path, or a Bayesian network"):
+            symbn.load(graph)
+
+
+def test_neither_library_is_imported():
+    check = "import sys, symbn.formats.live; sys.exit('pgmpy' in sys.modules or 'pyagrum' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
