@@ -49,3 +49,5 @@ POLYNOMIAL_WORK = Limit("SYMBN_MAX_POLYNOMIAL_WORK", 300_000_000, "products of p
 ENUMERATION = Limit("SYMBN_MAX_ENUMERATION", 2_000_000, "cases taken one by one")
 INDEX = Limit("SYMBN_MAX_INDEX", 100_000, "time steps")
 DERIVATION = Limit("SYMBN_MAX_DERIVATION", 1_000_000, "steps and table products")
+DIMENSION = Limit("SYMBN_MAX_DIMENSION", 1_000, "rows or columns")
+MATRIX_TERMS = Limit("SYMBN_MAX_MATRIX_TERMS", 20_000, "products of matrices")

@@ -34,7 +34,7 @@ def is_operation(term: Term) -> bool:
     """Whether `value_of` knows this term's own operation, and does not hand the term to its `leaf`."""
     if isinstance(term, Call):
         return term.name in _FUNCTIONS
-    return isinstance(term, Number | Symbol | Add | Neg | Mul | Div | Pow)
+    return isinstance(term, Number | Add | Neg | Mul | Div | Pow) or type(term) is Symbol
 
 
 def is_arithmetic(term: Term) -> bool:
@@ -65,7 +65,7 @@ def value_of(term: Term, leaf: Leaf = _not_arithmetic, on_divide: Callable[[Valu
                 for summand in terms[1:]:
                     total = total + evaluate(summand)
                 return total
-            case Symbol():
+            case Symbol() if type(part) is Symbol:  # a matrix symbol does not commute
                 return atom(part)
             case Neg(operand):
                 return -evaluate(operand)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from symbn import limits
 from symbn.errors import SymbnError, shortened
+from symbn.model.matrix_symbols import matrix_symbols
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.terms import types as t
@@ -48,6 +49,8 @@ class _Resolver:
             case t.Symbol(name):
                 if name in self.network or split_index(name)[1] is not None:
                     return t.Var(self.network.node(name).name)
+                if self.network.directives and name in (matrices := matrix_symbols(self.network.directives)):
+                    return matrices[name]
                 return self.network.settings.get(name, term)
             case t.Prob(events, given):
                 if not events:

@@ -7,8 +7,10 @@ from collections.abc import Hashable, Iterable
 
 from symbn.proof.derivation import Lemma
 from symbn.terms.binding import bound, free_variables
-from symbn.terms.types import Add, Call, Cases, Factor, Is, Mul, Prob, Sum, Term, Var
+from symbn.terms.types import Add, Call, Cases, Div, Factor, Is, MatrixSymbol, Mul, Neg, Prob, Sum, Term, Var, Vector
 from symbn.terms.walk import subterms
+
+_MATRIX_VALUED = frozenset({"E", "Var", "Cov", "precision", "transpose", "inverse", "blocks"})
 
 
 def unordered(term: Term) -> Hashable:
@@ -16,6 +18,9 @@ def unordered(term: Term) -> Hashable:
     match term:
         case Prob(events, given):
             return Prob, frozenset(events), frozenset(given)
+        case Mul() if len(matrices := list(filter(_may_be_matrix, factors := _flattened(term, Mul)))) > 1:
+            numbers = Counter(unordered(factor) for factor in factors if not _may_be_matrix(factor))
+            return "Mul", frozenset(numbers.items()), tuple(map(unordered, matrices))
         case Add() | Mul():
             return type(term).__name__, frozenset(Counter(map(unordered, _flattened(term, type(term)))).items())
         case Sum(variables, body, operator):
@@ -24,6 +29,13 @@ def unordered(term: Term) -> Hashable:
         return term
     children = term.children()
     return term.with_children([Var("")] * len(children)), tuple(map(unordered, children))
+
+
+def _may_be_matrix(term: Term) -> bool:
+    """Matrices do not commute."""
+    if isinstance(term, Add | Neg | Mul | Div):
+        return any(map(_may_be_matrix, term.children()))
+    return isinstance(term, Vector | MatrixSymbol) or (isinstance(term, Call) and term.name in _MATRIX_VALUED)
 
 
 def _flattened(term: Term, kind: type) -> list[Term]:

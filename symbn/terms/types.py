@@ -51,6 +51,14 @@ class Symbol(Term):
 
 
 @dataclass(frozen=True, slots=True)
+class MatrixSymbol(Symbol):
+    """A parameter that is declared to be a matrix or a vector. A size is a number, or the name of one."""
+
+    shape: tuple[int | str, int | str]
+    symmetric: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Add(Term):
     terms: tuple[Term, ...]
     nested = ("terms",)
