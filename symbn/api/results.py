@@ -7,13 +7,20 @@ from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Any
 
+import sympy
+
 from symbn.api.model import Model
 from symbn.exact.ratio import Value
 from symbn.exact.sympy_bridge import to_sympy, value_to_sympy
+from symbn.exact.writing import term_of
+from symbn.model.events import all_assignments
 from symbn.model.network import Network
 from symbn.model.node import Node
+from symbn.planners.arithmetic import evaluate
 from symbn.planners.kind import kind_of
-from symbn.terms.types import Cases, Graph, Phrase, Term
+from symbn.terms.binding import bound, free_variables
+from symbn.terms.types import Cases, Graph, Phrase, Prob, Term
+from symbn.terms.walk import rewritten
 
 
 class Verdict(Enum):
@@ -51,6 +58,18 @@ class Distribution(Mapping[tuple[str, ...], Any]):
 
     def __repr__(self) -> str:
         return f"Distribution({self.variables}, {dict(self._values)})"
+
+
+def python_condition(network: Network, condition: Term) -> Any:
+    """A condition as a sympy relation in the parameters: a probability in it is worked out."""
+
+    def worked_out(part: Term) -> Term | None:
+        return term_of(evaluate(network, part)) if isinstance(part, Prob) else None
+
+    if network.bare:
+        return to_sympy(condition, network.symbols)
+    cases = (bound(condition, states) for states in all_assignments(network, free_variables(condition)))
+    return sympy.And(*(to_sympy(rewritten(case, worked_out), network.symbols) for case in cases))
 
 
 def python_value(network: Network, question: Term, answer: Value | Term) -> Any:

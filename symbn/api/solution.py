@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from typing import Any
 
+import sympy
+
 from symbn.api.model import Model, network_of
-from symbn.api.results import python_value
+from symbn.api.results import python_condition, python_value
 from symbn.errors import SymbnError
-from symbn.exact.sympy_bridge import to_sympy
 from symbn.files import read_text
 from symbn.planners.sheet import answer_of, solve_sheet
 from symbn.proof.checker import check_json
@@ -40,9 +41,8 @@ class Solution:
     @property
     def conditions(self) -> tuple[Any, ...]:
         """What `answer` assumes about the parameters, as sympy relations."""
-        return tuple(
-            to_sympy(condition, self._sheet.network.symbols) for condition in self._sheet.solutions[-1].conditions
-        )
+        found = (python_condition(self._sheet.network, item) for item in self._sheet.solutions[-1].conditions)
+        return tuple(condition for condition in found if condition is not sympy.true)
 
     def latex(self) -> str:
         """A whole LaTeX document."""

@@ -43,11 +43,18 @@ def cell_of(events: Sequence[Term], nodes: Sequence[Node]) -> Cell:
     mentioned = dict(map(mention, events))
     if len(mentioned) < len(events):
         raise SymbnError("a variable is named twice")
+    names = [node.name for node in nodes]
+    for stray in mentioned:
+        if stray not in names:
+            expected = listed(map(name_text, names)) or "no other variable"
+            raise SymbnError(
+                f"{name_text(stray)} does not belong here: this table is on {expected}{did_you_mean(stray, names)}"
+            )
     cell = []
     for node in nodes:
         if node.name not in mentioned:
             raise SymbnError(f"this row gives no state for {name_text(node.name)}")
-        written = mentioned.pop(node.name)
+        written = mentioned[node.name]
         if written is None:
             raise SymbnError(
                 f"{name_text(node.name)} needs a state here, as in {text(Is(node.name, (node.states or ('0',))[0]))}"
@@ -56,12 +63,6 @@ def cell_of(events: Sequence[Term], nodes: Sequence[Node]) -> Cell:
         if state is None:
             raise node.no_such_state(written.name if isinstance(written, Symbol) else text(written))
         cell.append(node.states.index(state))
-    for stray in mentioned:
-        names = [node.name for node in nodes]
-        expected = listed(map(name_text, names)) or "no other variable"
-        raise SymbnError(
-            f"{name_text(stray)} does not belong here: this table is on {expected}{did_you_mean(stray, names)}"
-        )
     return tuple(cell)
 
 

@@ -9,7 +9,7 @@ from symbn.exact.values import same, value_of
 from symbn.model.intervention import actions_and_evidence, has_intervention, intervened
 from symbn.model.network import Network
 from symbn.planners.arithmetic import put_together, tabulated
-from symbn.planners.discrete.routes import state_by_state
+from symbn.planners.discrete.routes import has_clashing_variable, state_by_state
 from symbn.planners.discrete.sums import work_out
 from symbn.planners.kind import Kind, kind_of
 from symbn.planners.proof import Proof
@@ -68,6 +68,9 @@ def _by_truncation(proof: Proof, term: Term) -> Lemma:
     assert isinstance(term, Prob)
     _name_cut_edges(proof, term)
     draft = proof.chain(term)
+    actions, evidence = actions_and_evidence(proof.network, term.given)
+    if has_clashing_variable(Prob(term.events, (*evidence, *actions.values()))):
+        return state_by_state(draft)
     if draft.attempt("conditional_under_intervention", detail=Detail.BRIEF):
         numerator, denominator = draft.line.children()
         return put_together(draft, {numerator: ("The numerator is",), denominator: ("The denominator is",)})

@@ -85,12 +85,22 @@ def _has_indicator(term: Term) -> bool:
 
 
 def _sides(term: Term) -> list[tuple[Term, ...]]:
-    """What stands before the bar, and what stands after it."""
-    return [getattr(term, side) for side in term.nested] if isinstance(term, Prob | Factor | Call) else []
+    """What stands before the bar, what stands after it, and what stands inside do()."""
+    if not isinstance(term, Prob | Factor | Call):
+        return []
+    actions = tuple(action for slot in term.children() if _is_do(slot) for action in slot.children())
+    return [*(getattr(term, side) for side in term.nested), actions]
+
+
+def _is_do(slot: Term) -> bool:
+    return isinstance(slot, Call) and slot.name == "do"
 
 
 def _shape(term: Term) -> Hashable:
     if not isinstance(term, Prob | Factor | Call):
         return type(term).__name__
-    stateless = frozenset(Var(slot.variable) if isinstance(slot, Is) else unordered(slot) for slot in term.children())
+    stateless = frozenset(
+        Var(slot.variable) if isinstance(slot, Is) else _shape(slot) if _is_do(slot) else unordered(slot)
+        for slot in term.children()
+    )
     return type(term).__name__, getattr(term, "name", ""), stateless

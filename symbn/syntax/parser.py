@@ -139,7 +139,8 @@ def _complaint(line: str, position: int, keywords: tuple[str, ...]) -> str:
     cause = f"cannot read `{shortened(rest, 50)}`" + (f" after `{shortened(before, 60)}`" if before else "")
     if rest[0] in '"“':
         return cause + ("; the quotation mark is never closed" if line.count('"') % 2 else "")
-    if re.fullmatch(r"\w+", before) and (offer := did_you_mean(before, keywords)):
+    word = _first_word(before)
+    if re.fullmatch(r'\w+(\s+".*")?', before) and word not in keywords and (offer := did_you_mean(word, keywords)):
         return cause + offer
     if re.search(r"[\d)]$", before) and re.match(r"[\w(]", rest):
         return cause + "; write a product with *, and put a name that starts with a digit in double quotes"

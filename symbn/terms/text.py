@@ -94,7 +94,9 @@ def text(term: t.Term) -> str:
             gap = "" if isinstance(left, t.Var | t.Span) and relation in ("=", "!=") else " "
             return f"{_operand(left, Binds.SUM)}{gap}{relation}{gap}{_operand(right, Binds.SUM)}"
         case t.Not(operand):
-            return f"not {_operand(operand, Binds.NOT)}"
+            # Before a sign or a square bracket, `not` would be read as a name.
+            inner = _operand(operand, Binds.NOT)
+            return f"not ({inner})" if inner[0] in "-[." else f"not {inner}"
         case t.Logic("and", (t.Compare("<" | "<=") as low, t.Compare("<" | "<=") as high)) if low.right == high.left:
             return f"{text(low)} {high.relation} {_operand(high.right, Binds.SUM)}"
         case t.Logic(connective, operands):

@@ -51,7 +51,7 @@ def derive_probability(proof: Proof, term: Term) -> Lemma:
         drop_irrelevant_evidence(draft)
     line = draft.line
     assert isinstance(line, Prob)
-    if _has_clashing_variable(line):
+    if has_clashing_variable(line):
         return state_by_state(draft)
     if network.is_entry(line) and (route is None or not line.given):
         return work_out(draft)
@@ -92,7 +92,7 @@ def _through_the_joint(draft: Draft, line: Prob, route: str | None) -> Lemma:
     return _by_normalising(draft, targets)
 
 
-def _has_clashing_variable(line: Prob) -> bool:
+def has_clashing_variable(line: Prob) -> bool:
     """As in `P(F | F=0)`: a free variable that also has a state, or is also given."""
     simple = [name for slot in line.children() for name in simple_variables([slot]) or ()]
     return any(simple.count(name) > 1 for name in free_variables(line))

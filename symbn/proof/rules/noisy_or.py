@@ -8,7 +8,6 @@ from symbn.model.network import Network, simple_variables
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.algebra import plain_sum
 from symbn.terms.types import ONE, Add, Call, Is, Neg, Pow, Prob, Sum, Term, Var, factors_of, product_of
-from symbn.terms.walk import at
 
 
 def noisy_or_entry(network: Network, term: Term) -> NoisyOr | None:
@@ -46,14 +45,12 @@ def split_entry(use: Use) -> Rewrite:
     factors = list(factors_of(total.body))
     use.require(len(use.arguments) == 1 and use.arguments[0] in factors, "the argument is a factor of the sum")
     position = factors.index(use.arguments[0])
-    entry, effect = factors.pop(position), at(use.arguments[0], (0,))
-    if (
-        not isinstance(entry, Prob)
-        or not use.network.is_entry(entry)
-        or use.network.joint
-        or not isinstance(effect, Is)
-    ):
-        use.fail("the argument is an entry of a table, for one state")
+    entry = factors.pop(position)
+    if not isinstance(entry, Prob) or not use.network.is_entry(entry) or use.network.joint:
+        use.fail("the argument is an entry of a table")
+    effect = entry.events[0]
+    if not isinstance(effect, Is):
+        use.fail("the entry has to be for one state")
     others = [state for state in use.network.states(effect.variable) if state != effect.state]
     use.require(len(others) == 1, "the variable has to have two states")
     opposite = Prob((Is(effect.variable, others[0]),), entry.given)

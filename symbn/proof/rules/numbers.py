@@ -36,7 +36,7 @@ from symbn.terms.types import (
     product_of,
     sum_of,
 )
-from symbn.terms.walk import rewritten, variables_in
+from symbn.terms.walk import rewritten, subterms, variables_in
 
 _MOST_WORKED_CELLS = 64
 _SHORTEST_POWER = 6
@@ -104,7 +104,8 @@ def tabulate(use: Use) -> Rewrite:
     use.require(set(free) <= set(names), "the table has to list every free variable")
     count = cells(use.network, names)
     index = LemmaIndex(use.lemmas)
-    cell_by_cell = bool(names) and index.find(bound(use.term, next(all_assignments(use.network, names))))
+    citable = names and use.lemmas and not _has_indicator(use.term)
+    cell_by_cell = citable and index.find(bound(use.term, next(all_assignments(use.network, names))))
     limits.DERIVATION.check(count * (1 if cell_by_cell else written_size(use, use.term)), "a table")
     working, values = [], []
     for states in all_assignments(use.network, names):
@@ -130,7 +131,7 @@ def _numbers(use: Use, index: LemmaIndex, term: Term, states: Assignment) -> Ter
         return found[1] if found and is_arithmetic(found[1]) else None
 
     def change(part: Term) -> Term | None:
-        if isinstance(part, Sum) and index.has_sums and (value := cited(part)):
+        if isinstance(part, Sum) and index.has_sums and not _has_indicator(part) and (value := cited(part)):
             return value
         match part:
             case Mul(factors):
@@ -182,6 +183,10 @@ def _is_test(use: Use, factor: Term) -> bool:
     if isinstance(factor, Prob) and Deterministic in use.network.kinds_of_law and _is_entry(use, factor):
         return isinstance(use.network.node(variables_in(factor)[0]).law, Deterministic)
     return isinstance(factor, Call) and factor.name == "indicator"
+
+
+def _has_indicator(term: Term) -> bool:
+    return any(isinstance(part, Call) and part.name == "indicator" for part in subterms(term))
 
 
 def _is_entry(use: Use, term: Prob) -> bool:
