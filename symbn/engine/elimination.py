@@ -116,9 +116,18 @@ def _ancestors(network: Network, names: Sequence[str]) -> Iterable[Node]:
     return reversed(found.values())
 
 
+def summed_out(potentials: Sequence[Potential], kept: Sequence[str], atoms: Atoms) -> Potential:
+    """The product of the tables, summed over all but the kept variables."""
+    scale = math.prod(potential.scale for potential in potentials)
+    bits = sum(potential.bits for potential in potentials)
+    return Potential(tuple(kept), _eliminated(potentials, kept, atoms), None, scale, bits)
+
+
 def _numerators(potentials: Sequence[Potential], kept: Sequence[str], atoms: Atoms) -> list[Any]:
-    if not potentials:
-        return [1]
+    return list(_eliminated(potentials, kept, atoms).flat) if potentials else [1]
+
+
+def _eliminated(potentials: Sequence[Potential], kept: Sequence[str], atoms: Atoms) -> Array:
     potentials, steps, _ = _planned(potentials, kept)
     if any(potential.parameters for potential in potentials):
         final = _on_polynomials(potentials, steps, len(atoms))
@@ -127,7 +136,7 @@ def _numerators(potentials: Sequence[Potential], kept: Sequence[str], atoms: Ato
         for number, step in enumerate(reported(steps), len(tables)):
             tables[number] = contracted(list(map(tables.pop, step.operands)), step.variables)
         (final,) = tables.values()
-    return list(with_plain_integers(_in_order(final, kept)).flat)
+    return with_plain_integers(_in_order(final, kept))
 
 
 def _in_order(table: Operand, variables: Sequence[str]) -> Array:

@@ -76,7 +76,7 @@ def eliminate(draft: Draft) -> Lemma:
     assert isinstance(total, Sum)
     order = order_for(proof, total)
     headline = draft.finish(final=False) if draft.steps else None
-    definitions = _new_factors(proof, total, order)
+    definitions = new_factors(proof, total, order)
     draft = proof.chain(draft.start)
     if headline:
         draft.apply("cite", lemmas=[headline], detail=Detail.NEVER, explained=False)
@@ -93,7 +93,7 @@ def eliminate(draft: Draft) -> Lemma:
     return draft.finish()
 
 
-def _new_factors(proof: Proof, total: Sum, order: Sequence[str]) -> list[Lemma]:
+def new_factors(proof: Proof, total: Sum, order: Sequence[str]) -> list[Lemma]:
     network = proof.network
     if len(order) > 1:
         proof.say("Eliminate the variables in the order ", *joined(as_vars(order), ", "), ".")

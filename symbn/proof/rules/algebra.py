@@ -204,7 +204,7 @@ def name_factor(use: Use) -> Rewrite:
     )
     if term.operator == "max":
         # A factor may leave a max only if it is not negative.
-        use.require(all(_never_negative(use, factor) for factor in factors_of(term.body)), "a factor may be negative")
+        use.require(all(never_negative(use, factor) for factor in factors_of(term.body)), "a factor may be negative")
     remaining = dict.fromkeys(term.variables)
     factors = dict(enumerate(factors_of(term.body)))
     mentions: dict[str, set[int]] = {}
@@ -232,7 +232,7 @@ def name_factor(use: Use) -> Rewrite:
     return Rewrite(summed_over(remaining, product_of(factors.values()), term.operator), ("by ", *cited))
 
 
-def _never_negative(use: Use, term: Term) -> bool:
+def never_negative(use: Use, term: Term) -> bool:
     waiting, seen = [term], set()
     while waiting:
         part = waiting.pop()

@@ -1,0 +1,167 @@
+"""The most probable states of some variables: sum out the others, maximise over these, and trace every tie back."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from symbn import limits
+from symbn.engine.discrete import impossible
+from symbn.engine.elimination import Weights, relevant_tables, summed_out
+from symbn.engine.potentials import Array, Potential, in_one_ring, objects
+from symbn.engine.support import possible_states, with_states
+from symbn.exact.ordering import Undecided, compare
+from symbn.exact.ranges import Range
+from symbn.exact.ratio import Atoms, Value
+from symbn.exact.values import is_zero, reduced
+from symbn.graph.elimination import greedy_order, plain_fill, table_size, weighted_fill
+from symbn.model.network import Network
+from symbn.model.node import Piece
+from symbn.progress import tracked
+from symbn.terms.types import Term
+
+_BYTES_A_CELL = 64
+_FEW_PRODUCTS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Ordered:
+    """A formula that numpy can multiply and maximise."""
+
+    value: Value
+    ranges: Mapping[str, Range]
+
+    def __mul__(self, other: _Ordered) -> _Ordered:
+        return _Ordered(reduced(self.value * other.value), self.ranges)
+
+    def __ge__(self, other: _Ordered) -> bool:
+        if (outcome := compare(self.value, other.value, self.ranges)) is None:
+            raise Undecided(self.value - other.value)
+        return outcome >= 0
+
+    def __bool__(self) -> bool:
+        return not is_zero(self.value)
+
+
+def most_probable(
+    network: Network, targets: Sequence[str], given: Sequence[Term], extra: Sequence[Piece] = ()
+) -> list[tuple[int, ...]]:
+    """Every combination of the targets' states that maximises P(targets, given), by position and in order."""
+    potentials, atoms = in_one_ring(*relevant_tables(network, targets, given, extra))
+    possible = possible_states(potentials, ())
+    tables = _without_others(with_states(potentials, possible), targets, atoms)
+    if atoms:
+        tables = [_ordered(table, atoms, network.ranges) for table in tables]
+    buckets, constants = _maximised(tables, _order(tables))
+    if not all(table.array.item() for table in constants):
+        raise impossible(given)
+    chosen = _traced_back(buckets)
+    zeros = np.zeros(max(map(len, chosen.values()), default=1), int)
+    columns = [
+        possible[name][chosen.get(name, zeros)] if name in possible else chosen.get(name, zeros) for name in targets
+    ]
+    return sorted(map(tuple, np.transpose(columns).tolist()))
+
+
+def _without_others(potentials: Sequence[Potential], targets: Sequence[str], atoms: Atoms) -> list[Potential]:
+    """Tables on the targets alone. Each group of other variables that tables link is summed out into one."""
+    wanted = set(targets)
+    holders: dict[str, list[int]] = {}
+    for number, potential in enumerate(potentials):
+        for name in potential.variables:
+            if name not in wanted:
+                holders.setdefault(name, []).append(number)
+    tables = [potential for potential in potentials if wanted.issuperset(potential.variables)]
+    while holders:
+        numbers, waiting = set(), [next(iter(holders))]
+        for name in waiting:
+            for number in holders.pop(name, ()):
+                numbers.add(number)
+                waiting += potentials[number].variables
+        group = [potentials[number] for number in sorted(numbers)]
+        tables.append(summed_out(group, [name for name in dict.fromkeys(waiting) if name in wanted], atoms))
+    return tables
+
+
+def _ordered(table: Potential, atoms: Atoms, ranges: Mapping[str, Range]) -> Potential:
+    cells = [cell if hasattr(cell, "context") else int(cell) for cell in table.array.ravel().tolist()]
+    values = Weights(cells, table.scale, atoms).values()
+    return table._replace(array=objects([_Ordered(value, ranges) for value in values], table.array.shape))
+
+
+def _order(tables: Sequence[Potential]) -> list[str]:
+    """The cheapest of a few greedy orders, refused at once if it is past a limit."""
+    sizes = {name: size for table in tables for name, size in zip(table.variables, table.array.shape, strict=True)}
+    plans = []
+    for score in (table_size, plain_fill, weighted_fill):
+        order, products, kept = [], 0, 0
+        for name, around in greedy_order((table.variables for table in tables), list(sizes), sizes, score):
+            cells = math.prod(sizes[other] for other in around)
+            order.append(name)
+            products, kept = products + cells * sizes[name], kept + cells
+            if products > limits.CELLS.value:
+                break
+        plans.append((products, kept, order))
+        if products <= min(_FEW_PRODUCTS, limits.CELLS.value):
+            break
+    products, kept, order = min(plans)
+    limits.CELLS.check(products, "the network is too densely connected for this question: maximising")
+    # Every result is kept for the way back, and its numbers may be as long as all the tables' together.
+    limits.MEMORY.check(kept * (_BYTES_A_CELL + sum(table.bits for table in tables) // 16), "maximising")
+    return order
+
+
+Bucket = tuple[str, list[Potential]]
+
+
+def _maximised(tables: Sequence[Potential], order: Sequence[str]) -> tuple[list[Bucket], list[Potential]]:
+    """Each variable with the tables that mention it when its turn comes; and the constants that are left."""
+    turn = {name: index for index, name in enumerate(order)}
+    waiting: list[list[Potential]] = [[] for _ in range(len(order) + 1)]
+
+    def file(table: Potential) -> None:
+        waiting[min(map(turn.__getitem__, table.variables), default=len(order))].append(table)
+
+    for table in tables:
+        file(table)
+    for name in tracked(order, "Maximising"):
+        bucket = waiting[turn[name]]
+        bucket.sort(key=lambda table: table.array.size)
+        # With the variable on the first axis and a spare one at the end, numpy never unwraps an array.
+        rest = sorted({other for table in bucket for other in table.variables} - {name}, key=turn.__getitem__)
+        arrays = [_spread(table, [name, *rest])[..., None] for table in bucket]
+        best = reduce(np.maximum, (reduce(np.multiply, layers) for layers in zip(*arrays, strict=True)))
+        file(Potential(tuple(rest), best[..., 0], None))
+    return list(zip(order, waiting, strict=False)), waiting[-1]
+
+
+def _spread(table: Potential, variables: Sequence[str]) -> Array:
+    """The table's array with an axis for each of the variables, of length 1 for those that it does not have."""
+    own = table.array.transpose([table.variables.index(name) for name in variables if name in table.variables])
+    return own[tuple(slice(None) if name in table.variables else None for name in variables)]
+
+
+def _traced_back(buckets: Sequence[Bucket]) -> dict[str, Array]:
+    """Each variable's state in each best assignment. Any best choice can be completed, so ties only ever multiply."""
+    chosen: dict[str, Array] = {}
+    count = 1
+    for name, bucket in reversed(buckets):
+        states = np.arange(bucket[0].array.shape[bucket[0].variables.index(name)])[None, :]
+        slices: list[Any] = [
+            table.array[tuple(states if other == name else chosen[other][:, None] for other in table.variables)]
+            for table in bucket
+        ]
+        products = np.broadcast_to(reduce(np.multiply, slices), (count, states.size))
+        is_best = products >= products.max(axis=1, keepdims=True)
+        if (ties := int(np.count_nonzero(is_best))) > count:
+            limits.ENUMERATION.check(ties * len(buckets), f"listing {ties:,} ties or more")
+        earlier, own = np.nonzero(is_best)
+        if ties > count:
+            chosen, count = {other: column[earlier] for other, column in chosen.items()}, ties
+        chosen[name] = own
+    return chosen

@@ -1,0 +1,92 @@
+"""Which of several values is largest, wherever in their ranges the parameters lie."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from symbn.errors import SymbnError, listed
+from symbn.exact.ranges import Range, sign_within
+from symbn.exact.ratio import Ratio, Value, polynomial_value
+from symbn.exact.tidy import irreducible_factors
+from symbn.exact.values import parameters_of, reduced, sign
+from symbn.terms.types import Symbol
+
+
+class Undecided(SymbnError):
+    """No value is shown to be the largest throughout the ranges."""
+
+    def __init__(self, *values: Value) -> None:
+        self.parameters = list({name: None for value in values for name in parameters_of(value)})
+        names = listed(self.parameters)
+        super().__init__(
+            f"finding the most probable states takes a comparison that is open without a value for {names}; "
+            f"set {'it' if len(self.parameters) == 1 else 'them'} with --let"
+        )
+
+
+def compare(first: Value, second: Value, ranges: Mapping[str, Range]) -> int | None:
+    """The sign of `first - second` wherever that is not 0, or 0 if it always is. None if it may go either way."""
+    if isinstance(first, Fraction) and isinstance(second, Fraction):
+        return (first > second) - (first < second)
+    difference = reduced(first - second)
+    if not isinstance(difference, Ratio) or not parameters_of(difference):
+        return sign(difference)
+    direction = 1
+    for side in (difference.top, difference.bottom):
+        if steady := sign_within(difference.atoms, side, ranges):
+            direction *= steady.sign
+            continue
+        constant, factors = irreducible_factors(side)
+        direction *= 1 if constant > 0 else -1
+        for factor in (factor for factor, times in factors if times % 2):
+            if (own := _sign_of_factor(polynomial_value(difference.atoms, factor), ranges)) is None:
+                return None
+            direction *= own
+    return direction
+
+
+def largest(values: Sequence[Value], ranges: Mapping[str, Range]) -> list[int]:
+    """The positions of a value that no other ever exceeds, and of all that equal it."""
+    best = values[0]
+    for value in values[1:]:
+        if compare(value, best, ranges) == 1:
+            best = value
+    positions = []
+    for position, value in enumerate(values):
+        outcome = compare(best, value, ranges)
+        if outcome not in (0, 1):
+            raise Undecided(best - value)
+        if outcome == 0:
+            positions.append(position)
+    return positions
+
+
+def contenders(values: Sequence[Value], ranges: Mapping[str, Range], most: int) -> list[Value] | None:
+    """The different values that no one other is shown to outdo everywhere; None if they are too many."""
+    found: list[Value] = []
+    for value in values:
+        outcomes = [compare(other, value, ranges) for other in found]
+        if 0 not in outcomes and 1 not in outcomes:
+            found = [other for other, outcome in zip(found, outcomes, strict=True) if outcome is None] + [value]
+            if len(found) > most:
+                return None
+    return found
+
+
+def _sign_of_factor(factor: Value, ranges: Mapping[str, Range]) -> int | None:
+    if not isinstance(factor, Ratio) or not parameters_of(factor):
+        return sign(factor)
+    if steady := sign_within(factor.atoms, factor.top, ranges):
+        return steady.sign
+    match factor.used_atoms():
+        case (Symbol(name) as symbol,) if factor.top.total_degree() > 1:
+            from symbn.exact.solving import solve_relation
+
+            low, high = ranges.get(name, Range())
+            point = polynomial_value(factor.atoms, factor.top.context().gen(factor.atoms.index(symbol)))
+            within = [*([] if low is None else [point - low]), *([] if high is None else [high - point])]
+            for direction, relation in ((1, "<"), (-1, ">")):
+                if not solve_relation(relation, factor, name, within, (), ranges).pieces:
+                    return direction
+    return None

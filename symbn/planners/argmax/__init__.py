@@ -1,0 +1,71 @@
+"""`argmax P(...)`: the most probable explanation, marginal MAP and Viterbi."""
+
+from __future__ import annotations
+
+from symbn.errors import LimitError
+from symbn.model.network import Network
+from symbn.planners.argmax.answers import best_states
+from symbn.planners.argmax.max_product import by_max_product, suits_max_product
+from symbn.planners.argmax.whole_table import by_whole_table
+from symbn.planners.kind import Kind
+from symbn.planners.proof import Proof
+from symbn.proof.derivation import Lemma
+from symbn.proof.rules.argmax import is_argmax, objective_of
+from symbn.proof.rules.probability import is_plain
+from symbn.prose import Amount, Prose, joined
+from symbn.terms.types import Is, Prob, Series, Term, as_vars
+from symbn.terms.walk import symbols_in, variables_in
+
+_MOST_VARIABLES_NAMED = 5
+_MOST_ANCESTORS_FOR_A_REMARK = 24
+
+
+def _answer(network: Network, question: Term) -> Term:
+    objective = objective_of(network, question)
+    return objective.answer(best_states(network, objective))
+
+
+def _derive(proof: Proof, question: Term) -> Lemma:
+    objective = objective_of(proof.network, question)
+    route = by_max_product if suits_max_product(proof, objective) else by_whole_table
+    return route(proof, question, objective)
+
+
+def _heading(question: Term) -> Prose:
+    probability = question.children()[0].children()[0]
+    if isinstance(probability, Prob) and len(probability.events) <= _MOST_VARIABLES_NAMED:
+        names = variables_in(*probability.events)
+        one = len(names) == 1
+        which = ("Which state of " if one else "Which states of ", *joined(as_vars(names)))
+        return (*which, " maximises " if one else " maximise ", probability, "?")
+    return ("Which states maximise ", probability, "?")
+
+
+def _ties(answer: Term) -> tuple[Term, ...]:
+    return answer.items if isinstance(answer, Series) else (answer,)
+
+
+def _to_python(network: Network, question: Term, answer: Term) -> tuple[dict[str, str], ...]:
+    return tuple(
+        {event.variable: event.state for event in tie.children() if isinstance(event, Is)} for tie in _ties(answer)
+    )
+
+
+def _how_probable(proof: Proof, question: Term, answer: Term) -> Prose:
+    network, ties = proof.network, _ties(answer)
+    asked = objective_of(network, question).probability
+    if not asked.given or not is_plain(network, asked) or proof.known(asked) or network.is_entry(asked):
+        return ()
+    if len(network.ancestors(variables_in(asked))) > _MOST_ANCESTORS_FOR_A_REMARK:
+        return ()
+    try:
+        with proof.aside():
+            chance = proof.value_of(Prob(ties[0].children(), asked.given))
+    except LimitError:
+        return ()
+    if symbols_in(chance):
+        return ()
+    return ("Given the evidence, ", "each" if len(ties) > 1 else "it", " has probability ", Amount(chance), ".")
+
+
+KINDS = (Kind(lambda network, term: is_argmax(term), _derive, _answer, _heading, _to_python, _how_probable),)

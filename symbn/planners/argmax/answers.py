@@ -1,0 +1,99 @@
+"""The most probable states with no steps; or, if they change with a parameter, a refusal that says how."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from fractions import Fraction
+
+from symbn.engine.argmax import most_probable
+from symbn.engine.discrete import distribution
+from symbn.errors import SymbnError, listed, shortened
+from symbn.exact.ordering import Undecided, compare, contenders, largest
+from symbn.exact.ratio import Ratio, Value, atoms_of, over_common_denominator, polynomial_value
+from symbn.exact.values import parameters_of, same, value_of
+from symbn.exact.writing import term_of
+from symbn.model.events import cells
+from symbn.model.intervention import intervened
+from symbn.model.network import Network
+from symbn.planners.kind import kind_of
+from symbn.proof.rules.argmax import Objective
+from symbn.proof.rules.probability import is_plain
+from symbn.terms.text import text
+from symbn.terms.types import Cases, Prob, Symbol
+
+MOST_FORMULAS_COMPARED = 512
+"""Up to this many cells, formulas are compared as wholes. That settles more than comparing their factors does."""
+
+_MOST_CONTENDERS_NAMED = 6
+
+
+def best_states(network: Network, objective: Objective) -> list[Sequence[str]]:
+    probability = objective.probability
+    states = list(map(network.states, objective.targets))
+    if objective.actions:
+        network, asked = intervened(network, probability)
+        assert isinstance(asked, Prob)
+        probability = asked
+    if not is_plain(network, probability):
+        answer = kind_of(network, probability).answer
+        table = answer(network, probability) if answer else None
+        if not isinstance(table, Cases) or table.variables != objective.targets:
+            raise SymbnError(f"{shortened(text(probability))} has no table of values in this model")
+        values = list(map(value_of, table.values))
+    elif network.has_parameters and cells(network, objective.targets) <= MOST_FORMULAS_COMPARED:
+        values = distribution(network, objective.targets, probability.given)
+    else:
+        ties = most_probable(network, objective.targets, probability.given)
+        return [[options[index] for options, index in zip(states, tie, strict=True)] for tie in ties]
+    combinations = list(itertools.product(*states))
+    try:
+        return [combinations[position] for position in largest(values, network.ranges)]
+    except Undecided:
+        raise _it_depends(network, objective, combinations, values) from None
+
+
+def _it_depends(
+    network: Network, objective: Objective, combinations: Sequence[Sequence[str]], values: Sequence[Value]
+) -> SymbnError:
+    rivals = contenders(values, network.ranges, _MOST_CONTENDERS_NAMED)
+    names = list({name: None for value in rivals or values for name in parameters_of(value)})
+    advice = f"set {'it' if len(names) == 1 else 'them'} with --let"
+    if rivals is None:
+        return SymbnError(f"which states are most probable is open without a value for {listed(names)}; {advice}")
+    winners = [
+        shortened(
+            " or ".join(
+                text(objective.answer([states]))
+                for states, value in zip(combinations, values, strict=True)
+                if same(value, rival)
+            )
+        )
+        for rival in rivals
+    ]
+    if (regions := _regions(network, rivals, names)) is not None:
+        cases = (f"{winner} wins where {region}" for winner, region in zip(winners, regions, strict=True) if region)
+        return SymbnError(f"the most probable states depend on {names[0]}: {'; '.join(cases)}; {advice}")
+    scale = over_common_denominator(rivals, atoms := atoms_of(rivals))[1]
+    weight = polynomial_value(atoms, scale)
+    if direction := compare(weight, Fraction(0), network.ranges):
+        rivals = [rival * weight * direction for rival in rivals]
+    cases = (f"{shortened(text(term_of(rival)))} for {winner}" for winner, rival in zip(winners, rivals, strict=True))
+    return SymbnError(
+        f"without a value for {listed(names)} the winner is open; it has the largest of these weights: "
+        f"{'; '.join(cases)}; {advice}"
+    )
+
+
+def _regions(network: Network, rivals: Sequence[Value], names: Sequence[str]) -> list[str] | None:
+    """Where each rival beats all the others, if they are rational functions of one parameter."""
+    from symbn.exact.solving import solve_relation
+
+    if any(rival.used_atoms() != (Symbol(names[0]),) for rival in rivals if isinstance(rival, Ratio)):
+        return None
+    regions = []
+    for rival in rivals:
+        margins = [rival - other for other in rivals if other is not rival]
+        solved = solve_relation(">", margins[0], names[0], [*network.non_negative, *margins], margins, network.ranges)
+        regions.append(" or ".join(map(text, solved.pieces)))
+    return regions

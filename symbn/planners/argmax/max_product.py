@@ -1,0 +1,90 @@
+"""`argmax` by elimination: sum out the other variables, maximise over each one asked about, and go back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from symbn.model.events import cells
+from symbn.model.intervention import actions_and_evidence
+from symbn.model.network import simple_variables
+from symbn.planners.argmax.answers import MOST_FORMULAS_COMPARED
+from symbn.planners.argmax.wording import conclude, say_that_the_joint_will_do
+from symbn.planners.discrete.eliminating import bucket_sums, definitions_in, new_factors, order_for
+from symbn.planners.discrete.sums import expand_joint
+from symbn.planners.proof import Proof
+from symbn.proof.derivation import Lemma
+from symbn.proof.rules.argmax import Objective
+from symbn.proof.rules.probability import is_plain
+from symbn.prose import Cite, Detail, joined
+from symbn.terms.binding import bound
+from symbn.terms.types import Is, Items, Prob, Sum, Term, Var, as_vars, factors_of
+
+_MOST_CELLS_COMPARED_DIRECTLY = 6
+_MOST_TABLES_SHOWN = 8
+
+
+def suits_max_product(proof: Proof, objective: Objective) -> bool:
+    network = proof.network
+    actions = actions_and_evidence(network, objective.actions)[0] if objective.actions else {}
+    events = (*objective.joint.events, *actions.values())
+    if network.joint or simple_variables(events) is None or not is_plain(network, Prob(events)):
+        return False
+    if len(objective.targets) == 1 or proof.known(objective.probability) or proof.known(objective.joint):
+        return False
+    most = MOST_FORMULAS_COMPARED if network.has_parameters else _MOST_CELLS_COMPARED_DIRECTLY
+    return cells(network, objective.targets) > most
+
+
+def by_max_product(proof: Proof, question: Term, objective: Objective) -> Lemma:
+    say_that_the_joint_will_do(proof, objective)
+    product = _as_product(proof, objective)
+    total = Sum(objective.targets, product.end, "max")
+    order = order_for(proof, total)
+    in_full = len(order) <= _MOST_TABLES_SHOWN
+    proof.say("No factor is negative, so a maximum moves past factors as a sum does.")
+    proof.say("Maximise over the variables in the order ", *joined(as_vars(order), ", "), ",")
+    proof.say("and note the best state each time.")
+    tables = {lemma.start: lemma for lemma in definitions_in(proof, product.end)}
+    heads: list[Term] = []
+    for body in bucket_sums(total, order, lambda: heads[-1]):
+        if in_full:
+            proof.say("Maximising over ", Var(body.variables[0]), " gives")
+        heads.append(proof.define(body, "m").finish(final=False).start)
+        cited = [tables[factor] for factor in factors_of(body.body) if factor in tables]
+        tables[heads[-1]] = proof.chain(heads[-1]).apply("maximise", lemmas=cited).finish(show=False)
+        if in_full:
+            proof.show(tables[heads[-1]], equations=False)
+    if not in_full:
+        proof.say("The tables of these factors are in the saved derivation.")
+    draft = proof.chain(question).apply("trace_back", *heads, lemmas=[product, *tables.values()])
+    proof.say("Now go back from the last table to the first, and take each best state given those already chosen.")
+    if in_full and isinstance(draft.line, Items):
+        _say_the_way_back(proof, heads, order, draft.line)
+    return conclude(draft, objective, "So ")
+
+
+def _say_the_way_back(proof: Proof, heads: Sequence[Term], order: Sequence[str], best: Items) -> None:
+    states = {event.variable: event.state for event in best.items if isinstance(event, Is)}
+    (last, at), *rest = (
+        (bound(head, states), Is(name, states[name])) for head, name in zip(heads[::-1], order[::-1], strict=True)
+    )
+    later = ((head, " at ", event) for head, event in rest)
+    proof.say("The maximum ", *joined([(last, " is reached at ", at), *later]), ".")
+
+
+def _as_product(proof: Proof, objective: Objective) -> Lemma:
+    """The joint with the evidence, as a product of factors on the variables asked about."""
+    draft = proof.chain(objective.joint)
+    if objective.actions:
+        draft.apply("truncated_factorisation", detail=Detail.BRIEF)
+    else:
+        expand_joint(draft)
+    headline = draft.finish(final=False)
+    total = headline.end
+    if not isinstance(total, Sum):
+        return headline
+    proof.say("A sum and a maximum cannot change places, so the sum comes first.")
+    definitions = new_factors(proof, total, order_for(proof, total))
+    proof.say("So ", Cite(headline.number), " becomes")
+    draft = proof.chain(objective.joint).apply("cite", lemmas=[headline], detail=Detail.NEVER, explained=False)
+    return draft.apply("name_factor", lemmas=definitions).finish(final=False)

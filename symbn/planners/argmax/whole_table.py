@@ -1,0 +1,24 @@
+"""`argmax` over a few states: work out every cell, and take the largest."""
+
+from __future__ import annotations
+
+from symbn.planners.argmax.wording import conclude, say_that_the_joint_will_do
+from symbn.planners.proof import Proof
+from symbn.proof.derivation import Lemma
+from symbn.proof.rules.argmax import Objective
+from symbn.proof.rules.probability import is_plain
+from symbn.prose import Cite
+from symbn.terms.types import Term
+
+
+def by_whole_table(proof: Proof, question: Term, objective: Objective) -> Lemma:
+    network, wanted = proof.network, objective.probability
+    if is_plain(network, wanted) and not network.is_entry(wanted) and not proof.known(wanted):
+        say_that_the_joint_will_do(proof, objective)
+        wanted = objective.joint
+    table = proof.derive(wanted)
+    if table.start != wanted:
+        # An earlier table may be over more variables, or have them in another order.
+        table = proof.chain(wanted).apply("tabulate", *objective.probability.events, lemmas=[table]).finish()
+    draft = proof.chain(question).apply("largest_cell", lemmas=[table])
+    return conclude(draft, objective, "Comparing the values in ", Cite(table.number), ", ")

@@ -1,0 +1,41 @@
+"""The sentences that open and close every route to `argmax`."""
+
+from __future__ import annotations
+
+from symbn.planners.proof import Draft, Proof
+from symbn.proof.derivation import Lemma
+from symbn.proof.rules.argmax import Objective
+from symbn.prose import Equations, Inline, Row, counted
+from symbn.terms.types import Prob, Series
+
+_MOST_TIES_SHOWN = 8
+_MOST_STATES_BOXED = 5
+
+
+def say_that_the_joint_will_do(proof: Proof, objective: Objective) -> None:
+    if objective.evidence:
+        proof.say(
+            "By the product rule, ",
+            objective.probability,
+            " is ",
+            objective.joint,
+            " divided by ",
+            Prob(objective.evidence, objective.actions),
+            ". The divisor is a constant, so it is enough to maximise the joint.",
+        )
+
+
+def conclude(draft: Draft, objective: Objective, *lead: Inline) -> Lemma:
+    """Finish the chain, and display the best states. `lead` opens the sentence."""
+    proof, lemma = draft.proof, draft.finish(show=False)
+    proof.show(lemma, equations=False)
+    ties = lemma.end.items if isinstance(lemma.end, Series) else (lemma.end,)
+    what = "state" if len(objective.targets) == 1 else "assignment"
+    if len(ties) == 1:
+        proof.say(*lead, f"the most probable {what} is")
+    else:
+        rest = f", of which the first {_MOST_TIES_SHOWN} are" if len(ties) > _MOST_TIES_SHOWN else ":"
+        proof.say(*lead, f"there is a tie between {counted(len(ties), what)}{rest}")
+    boxed = 0 if len(objective.targets) <= _MOST_STATES_BOXED else None
+    proof.add(Equations(tuple(Row(None, (("", tie),), boxed=boxed) for tie in ties[:_MOST_TIES_SHOWN])))
+    return lemma

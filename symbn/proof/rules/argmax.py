@@ -1,0 +1,114 @@
+"""The most probable states, read from a whole table; and what the other rules for `argmax` share."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from symbn.errors import SymbnError, shortened
+from symbn.exact.ordering import largest
+from symbn.exact.ratio import Ratio, Value
+from symbn.model.network import Network
+from symbn.proof.derivation import Lemma
+from symbn.proof.matching import unordered
+from symbn.proof.rule import Rewrite, Use, rule
+from symbn.terms.binding import free_variables
+from symbn.terms.names import name_text
+from symbn.terms.text import text
+from symbn.terms.types import Call, Cases, Is, Items, Phrase, Prob, Series, Span, Term, Var
+
+
+@dataclass(frozen=True)
+class Objective:
+    """What `argmax` is asked about."""
+
+    probability: Prob
+    targets: tuple[str, ...]
+
+    @cached_property
+    def actions(self) -> tuple[Term, ...]:
+        return tuple(event for event in self.probability.given if isinstance(event, Call))
+
+    @cached_property
+    def evidence(self) -> tuple[Term, ...]:
+        return tuple(event for event in self.probability.given if not isinstance(event, Call))
+
+    @cached_property
+    def joint(self) -> Prob:
+        """The same but for a factor that does not depend on the targets."""
+        return Prob((*self.probability.events, *self.evidence), self.actions)
+
+    def answer(self, ties: Iterable[Sequence[str]]) -> Term:
+        """From the targets' states in each best assignment."""
+        lines = tuple(Items(tuple(map(Is, self.targets, states))) for states in ties)
+        return Series(lines) if len(lines) > 1 else lines[0]
+
+
+def is_argmax(term: Term) -> bool:
+    return isinstance(term, Phrase) and term.words == ("argmax",)
+
+
+def objective_of(network: Network, question: Term) -> Objective:
+    match question:
+        case Phrase(("argmax",), (Items((Prob(events, given) as probability,)),)):
+            pass
+        case _:
+            raise SymbnError("argmax takes one probability, as in `argmax P(X, Y | Z=1)`")
+    if network.bare:
+        raise SymbnError("argmax needs tables, and this model is a graph with none")
+    targets = tuple([event.name for event in events if isinstance(event, Var)])
+    for event in events if len(targets) < len(events) else ():
+        if isinstance(event, Span):
+            raise SymbnError(f"argmax needs numbers at both ends of {text(event)}")
+        if not isinstance(event, Var):
+            raise SymbnError(
+                f"argmax chooses a state for each variable before the bar, so {shortened(text(event))} cannot stand "
+                "there; evidence goes after the bar"
+            )
+    if len(set(targets)) < len(targets):
+        raise SymbnError("argmax names a variable twice before the bar")
+    if free := free_variables(Prob(tuple([event for event in given if not isinstance(event, Is)]))):
+        raise SymbnError(f"argmax needs a value for {name_text(free[0])}, which stands after the bar")
+    return Objective(probability, targets)
+
+
+def require_about(use: Use, lemma: Lemma, objective: Objective) -> None:
+    """The lemma is about the probability asked for, or about the joint with its evidence."""
+    wanted = (unordered(objective.probability), unordered(objective.joint))
+    use.require(unordered(lemma.start) in wanted, f"chain {lemma.number} is about some other probability")
+
+
+def strictly_best(use: Use, values: Sequence[Value]) -> list[int]:
+    """The positions of the largest value. With parameters, it is a condition that no other draws level."""
+    positions = largest(values, use.network.ranges)
+    best = values[positions[0]]
+    use.require(best != 0, "the evidence has probability 0")
+    if use.network.has_parameters:
+        for position, value in enumerate(values):
+            if isinstance(margin := best if position in positions else best - value, Ratio):
+                use.require_nonzero(margin)
+    return positions
+
+
+def in_order(network: Network, targets: Sequence[str], ties: Iterable[Sequence[str]]) -> list[Sequence[str]]:
+    nodes = list(map(network.node, targets))
+    return sorted(ties, key=lambda tie: [node.state_index(state) for node, state in zip(nodes, tie, strict=True)])
+
+
+@rule()
+def largest_cell(use: Use) -> Rewrite:
+    """argmax P(X | e) = the states of the largest cells in the cited table, of P(X | e) or of P(X, e)"""
+    objective = objective_of(use.network, use.term)
+    use.require(len(use.lemmas) == 1, "the rule cites one table")
+    (lemma,) = use.lemmas
+    require_about(use, lemma, objective)
+    table = lemma.end
+    if not isinstance(table, Cases) or sorted(table.variables) != sorted(objective.targets):
+        use.fail(f"chain {lemma.number} does not end on a table over the variables asked about")
+    cells = list(itertools.product(*table.states))
+    places = list(map(table.variables.index, objective.targets))
+    best = strictly_best(use, list(map(use.value, table.values)))
+    ties = ([cells[position][place] for place in places] for position in best)
+    return Rewrite(objective.answer(in_order(use.network, objective.targets, ties)))

@@ -1,0 +1,172 @@
+"""Max-product elimination: a factor's table of maxima, and the way back through those tables."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from symbn import limits
+from symbn.errors import shortened
+from symbn.exact.decimals import rounded
+from symbn.exact.ordering import largest
+from symbn.exact.writing import has_decimals, term_of
+from symbn.model.events import all_assignments, cells
+from symbn.proof.matching import unordered
+from symbn.proof.rule import Rewrite, Use, rule
+from symbn.proof.rules.algebra import never_negative
+from symbn.proof.rules.argmax import in_order, objective_of, require_about, strictly_best
+from symbn.proof.rules.probability import is_plain
+from symbn.prose import Grid, Prose, joined
+from symbn.terms.binding import Assignment, cell_index, free_variables
+from symbn.terms.numerals import as_fraction
+from symbn.terms.text import text
+from symbn.terms.types import Cases, Factor, Is, Mul, Prob, State, Sum, Term, Var, as_vars, factors_of, product_of
+from symbn.terms.walk import symbols_in
+
+_MOST_ROWS_SHOWN = 36
+_MOST_CANDIDATES_SHOWN = 4
+_MOST_NUMBERS_IN_A_ROW = 6
+_LONGEST_NUMERAL = 12
+_DIGITS_SHOWN = 5
+
+
+class Maximum(NamedTuple):
+    """The definition `head := max(variable: the product of factors)`."""
+
+    head: Factor
+    variable: str
+    factors: tuple[Term, ...]
+
+
+def _maximum(use: Use, head: Term) -> Maximum:
+    definition = use.definitions.get(head.name) if isinstance(head, Factor) else None
+    if definition is None or definition.network is not use.network or definition.start != head:
+        use.fail(f"{shortened(text(head))} is not a named factor, written as in its definition")
+    body = definition.steps[0].result
+    if not isinstance(body, Sum) or body.operator != "max" or len(body.variables) != 1:
+        use.fail(f"{text(head)} is not defined as a maximum over one variable")
+    assert isinstance(head, Factor)
+    return Maximum(head, body.variables[0], factors_of(body.body))
+
+
+class _Numbers:
+    """The numbers behind factors: entries of the model's tables, and cells of the cited ones."""
+
+    def __init__(self, use: Use) -> None:
+        self._use = use
+        self._tables = {lemma.start: lemma.cited_form for lemma in use.lemmas}
+
+    def candidates(self, maximum: Maximum, states: Assignment) -> list[Term]:
+        """The product for each state of the variable maximised over."""
+        return [
+            product_of(self.at(factor, {**states, maximum.variable: state}) for factor in maximum.factors)
+            for state in self._use.network.states(maximum.variable)
+        ]
+
+    def at(self, factor: Term, states: Assignment) -> Term:
+        network = self._use.network
+        if (table := self._tables.get(factor)) is not None:
+            if isinstance(table, Cases):
+                return table.values[cell_index(table.states, [states[name] for name in table.variables])]
+            return table
+        if not (isinstance(factor, Prob) and network.is_entry(factor) and is_plain(network, factor)):
+            self._use.fail(f"{shortened(text(factor))} is neither an entry nor worked out by a cited lemma")
+        law, cell = network.locate(factor, states)
+        return law.entry(cell)
+
+
+@rule(by_value=True)
+def maximise(use: Use) -> Rewrite:
+    """m(Y), where m(Y) := max(X: f(X, Y) * g(X)), = the largest of those products, for each state of Y"""
+    maximum, numbers, network = _maximum(use, use.term), _Numbers(use), use.network
+    names, options = free_variables(maximum.head), network.states(maximum.variable)
+    count = cells(network, names)
+    limits.DERIVATION.check(count * len(options) * len(maximum.factors), "a table")
+    values, rows = [], []
+    for states in all_assignments(network, names):
+        products = numbers.candidates(maximum, states)
+        found = list(map(use.value, products))
+        best = largest(found, network.ranges)
+        decimal = has_decimals(*products)
+        values.append(term_of(found[best[0]], decimal))
+        if count <= _MOST_ROWS_SHOWN:
+            shown = [term_of(value, decimal) for value in found] if len(options) <= _MOST_CANDIDATES_SHOWN else []
+            worked = len(options) * len(maximum.factors) <= _MOST_NUMBERS_IN_A_ROW and len(names) < 3
+            rows.append(
+                (
+                    *((State(state),) for state in states.values()),
+                    *(_worked(*pair) if worked else figure(pair[1]) for pair in zip(products, shown, strict=False)),
+                    figure(values[-1]),
+                    ("any",) if len(best) == len(options) > 1 else joined((State(options[at]) for at in best), " or "),
+                )
+            )
+    columns = [Is(maximum.variable, state) for state in options] if len(options) <= _MOST_CANDIDATES_SHOWN else []
+    header = (*((term,) for term in (*as_vars(names), *columns, maximum.head)), ("best ", Var(maximum.variable)))
+    table = Cases(tuple(names), tuple(map(network.states, names)), tuple(values)) if names else values[0]
+    return Rewrite(table, exhibits=(Grid(header, tuple(rows)),) if rows else ())
+
+
+@rule()
+def trace_back(use: Use) -> Rewrite:
+    """argmax P(X | e) = every choice, from the last maximum back to the first, of states that attain them
+
+    The first lemma gives P(X, e) as a product. The arguments are the named maxima that eliminate X from that product,
+    in order, and the other lemmas are the tables of its factors and of those.
+    """
+    objective = objective_of(use.network, use.term)
+    use.require(use.lemmas, "the rule cites a factorisation")
+    require_about(use, use.lemmas[0], objective)
+    maxima, numbers = [_maximum(use, head) for head in use.arguments], _Numbers(use)
+    for constant in _left_over(use, factors_of(use.lemmas[0].end), objective.targets, maxima):
+        use.require_nonzero(use.value(numbers.at(constant, {})))
+    ties: list[dict[str, str]] = [{}]
+    for maximum in reversed(maxima):
+        options, scope = use.network.states(maximum.variable), free_variables(maximum.head)
+        best: dict[tuple[str, ...], list[int]] = {}
+        for states in list(ties):
+            if (key := tuple(states[name] for name in scope)) not in best:
+                products = numbers.candidates(maximum, dict(zip(scope, key, strict=True)))
+                best[key] = strictly_best(use, list(map(use.value, products)))
+            first, *others = (options[position] for position in best[key])
+            ties += ({**states, maximum.variable: other} for other in others)
+            states[maximum.variable] = first
+        limits.ENUMERATION.check(len(ties) * len(maxima), f"listing {len(ties):,} ties or more")
+    listed = ([states[name] for name in objective.targets] for states in ties)
+    return Rewrite(objective.answer(in_order(use.network, objective.targets, listed)))
+
+
+def _left_over(use: Use, factors: Sequence[Term], targets: Sequence[str], maxima: Sequence[Maximum]) -> list[Term]:
+    """Check that each maximum takes the place of all the factors that mention its variable. Constants remain."""
+    use.require(all(never_negative(use, factor) for factor in factors), "a factor may be negative")
+    use.require(sorted(maximum.variable for maximum in maxima) == sorted(targets), "each variable needs one maximum")
+    live = Counter(map(unordered, factors))
+    mentions = Counter(name for factor in factors for name in free_variables(factor))
+    use.require(mentions.keys() <= set(targets), "the product depends on some other variable")
+    for head, variable, taken in maxima:
+        for factor in taken:
+            use.require(live[unordered(factor)] > 0, f"{shortened(text(factor))} is not left in the product")
+            live[unordered(factor)] -= 1
+            mentions.subtract(free_variables(factor))
+        use.require(not mentions[variable], f"{text(head)} leaves out a factor that mentions {variable}")
+        live[unordered(head)] += 1
+        mentions.update(free_variables(head))
+    return [factor for factor in (*factors, *(maximum.head for maximum in maxima)) if live[unordered(factor)]]
+
+
+def figure(value: Term) -> Prose:
+    """A number for a table: exact if it is short."""
+    return ("≈ ", rounded(value, _DIGITS_SHOWN)) if _is_long(value) else (value,)
+
+
+def _is_long(value: Term) -> bool:
+    number = as_fraction(value)
+    if number is None:
+        return not symbols_in(value)
+    return number.denominator > 10**_LONGEST_NUMERAL or len(text(value)) > _LONGEST_NUMERAL
+
+
+def _worked(product: Term, value: Term) -> Prose:
+    if not isinstance(product, Mul) or symbols_in(product) or any(map(_is_long, (*product.factors, value))):
+        return figure(value)
+    return (product, " = ", value)
