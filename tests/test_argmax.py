@@ -55,7 +55,7 @@ def check(world, probability):
     sheet = solve_sheet(network, [parse_question(question)])
     solution = symbn.Solution(sheet)
     assert solution.answer == expected
-    assert "most probable" in str(solution) or "tie" in str(solution)
+    assert ("tie" in str(solution).split()) == (len(expected) > 1)
     conclusion = sheet.solutions[0].conclusion
     object.__setattr__(sheet.solutions[0], "lemmas", tuple(set(sheet.solutions[0].lemmas) - {conclusion}))
     assert_every_line_is_true(world, sheet)
