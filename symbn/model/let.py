@@ -10,7 +10,9 @@ from fractions import Fraction
 
 from symbn import limits
 from symbn.errors import SymbnError, did_you_mean, located, shortened
+from symbn.exact.quantities import quantity_of
 from symbn.exact.ratio import Value
+from symbn.exact.shapes import shape_of
 from symbn.exact.values import is_arithmetic, is_zero, same, sign, value_of
 from symbn.exact.writing import term_of
 from symbn.model.network import Network
@@ -43,7 +45,8 @@ def parameter_settings(settings: Iterable[Setting]) -> dict[str, Term]:
     for target, value in settings:
         if isinstance(target, Symbol):
             with located(_place(target)):
-                value_of(value)
+                shape_of(value)
+                quantity_of(value)
                 if target.name in values:
                     raise SymbnError(f"{target.name} is set twice")
                 value = _substituted(value, values)
