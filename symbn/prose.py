@@ -101,6 +101,10 @@ class Equations:
     rows: tuple[Row, ...]
     lemma: int | None = None
     """Set if something cites these equations, which then get a number."""
+    outcome: Row | None = None
+    """What a lemma comes to, for formats in which its working folds away."""
+    finer: tuple[Row, ...] = ()
+    """The same chain with every step, for formats in which that unfolds."""
 
 
 @dataclass(frozen=True)
@@ -114,9 +118,22 @@ class Picture:
     blocked_at: str | None = None
     cut: tuple[tuple[str, str], ...] = ()
     """Edges that an intervention removes."""
+    caption: Prose = ()
+    in_words: Prose = ()
+    """What stands in its place where the output format cannot draw."""
 
 
-Block = Heading | Paragraph | Bullets | Grid | Equations | Picture
+@dataclass(frozen=True)
+class Plot:
+    """Formulas against their one parameter, where the output format can draw."""
+
+    parameter: str
+    curves: tuple[tuple[str, tuple[tuple[float, float] | None, ...]], ...]
+    """Each one's label and its points, with None at a gap."""
+    caption: Prose = ()
+
+
+Block = Heading | Paragraph | Bullets | Grid | Equations | Picture | Plot
 
 
 def arrows(parents: Parents, trail: Trail) -> Arrows:

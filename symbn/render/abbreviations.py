@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from symbn.model.network import Network
 from symbn.proof.derivation import Shown, Worked
 from symbn.prose import Prose, joined
+from symbn.render.elision import elided_items
 from symbn.terms.types import Call, Prob, Sum, Symbol, Term, Var, as_vars
 from symbn.terms.walk import rewritten, subterms, symbols_in
 
@@ -27,8 +28,9 @@ class Abbreviations:
         evidence = question.given if isinstance(question, Prob | Call) else ()
         if isinstance(question, Prob) and not evidence:
             evidence = question.events
-        if len(evidence) > _LONGEST_EVIDENCE and not all(isinstance(event, Var) for event in evidence):
+        if len(elided_items(evidence)) > _LONGEST_EVIDENCE and not all(isinstance(event, Var) for event in evidence):
             self.named.append((next(_fresh("e", network, taken)), evidence))
+        self._of_evidence = len(self.named)
         sums = {
             frozenset(part.variables): part.variables
             for line in lines
@@ -37,11 +39,19 @@ class Abbreviations:
         }
         letters = _fresh("h", network, taken)
         for variables in sorted(sums.values(), key=len):
-            if len(self._shorter(as_vars(variables))) > _LONGEST_SUM:
+            if len(elided_items(self._shorter(as_vars(variables)))) > _LONGEST_SUM:
                 self.named.insert(0, (next(letters), as_vars(variables)))
 
-    def sentence(self) -> Prose:
-        clauses = [(Symbol(name), " for ", *joined(items, ", ")) for name, items in reversed(self.named)]
+    def evidence_sentence(self) -> Prose:
+        """Part of the question, since its heading uses the name."""
+        if not self._of_evidence:
+            return ()
+        name, events = self.named[-1]
+        return ("Here ", Symbol(name), " stands for ", *joined(elided_items(events), ", "), ".")
+
+    def sentence(self, with_evidence: bool) -> Prose:
+        named = self.named[::-1][0 if with_evidence else self._of_evidence :]
+        clauses = [(Symbol(name), " for ", *joined(elided_items(items), ", ")) for name, items in named]
         return ("Write ", *joined(clauses, "; and ", "; "), ".") if clauses else ()
 
     def applied(self, term: Term) -> Term:

@@ -9,6 +9,7 @@ from symbn.exact.values import is_arithmetic
 from symbn.proof.derivation import Lemma, Step
 from symbn.prose import Block, Equations, Grid, Paragraph, Prose, Row, joined
 from symbn.render.figures import LONGEST_IN_ANSWER, LONGEST_IN_WORKING, decimal_form, readable
+from symbn.render.notation import numbers_respelt
 from symbn.render.style import Style
 from symbn.terms.binding import assignments, bound
 from symbn.terms.numerals import as_fraction, integer_text
@@ -84,6 +85,7 @@ def _merged(reasons: Sequence[Prose]) -> Prose:
 
 def _rows(left: Term, lines: list[tuple[Term, Prose]], is_answer: bool, style: Style) -> list[Row]:
     """One row for each line, except that the value of some arithmetic follows on its row."""
+    lines = [(numbers_respelt(line, style), reason) for line, reason in lines]
     if len(lines) > 1 and (value := as_fraction(lines[-1][0])) is not None and as_fraction(lines[-2][0]) == value:
         lines = [*lines[:-2], (lines[-1][0], lines[-2][1])]  # only the way of writing the number changed
     rows: list[Row] = []
@@ -97,14 +99,22 @@ def _rows(left: Term, lines: list[tuple[Term, Prose]], is_answer: bool, style: S
         # What follows a rounded line is not equal to that line either.
         links = [("≈" if rounded or rough else "=", shown)]
         rough = rounded
-        if boxed and not rounded and (decimal := decimal_form(line, style.digits)) and shown == line:
-            links.append(decimal)
+        if boxed and not rounded and (decimal := _decimal(line, style)) and shown == line:
+            only_decimal = style.numbers == "decimals" and as_fraction(line) is not None and not reason
+            links = [("≈" if links[0][0] == "≈" else decimal[0], decimal[1])] if only_decimal else [*links, decimal]
         if rows and not reason and is_arithmetic(line) and is_arithmetic(lines[index - 1][0]):
             last = rows.pop()
             rows.append(Row(last.left, (*last.links, *links), last.reason, len(last.links) if boxed else None))
         else:
             rows.append(Row(None if rows else left, tuple(links), reason, 0 if boxed else None))
     return rows or [Row(left, ())]
+
+
+def _decimal(value: Term, style: Style) -> tuple[str, Term] | None:
+    if style.numbers == "fractions" and as_fraction(value) is not None:
+        return None
+    decimal = decimal_form(value, style.digits)
+    return None if decimal is None or decimal[1] == value else decimal
 
 
 def _notes(end: Term, is_answer: bool) -> list[Block]:
@@ -123,8 +133,9 @@ def _grid(left: Term, table: Cases, is_answer: bool, style: Style) -> Grid:
     def figure(value: Term) -> Prose:
         if not _is_short(value):
             return ("too long to print",)
+        value = numbers_respelt(value, style)
         shown, rounded = readable(value, LONGEST_IN_WORKING, style.digits + _EXTRA_WORKING_DIGITS)
-        if is_answer and not rounded and (decimal := decimal_form(value, style.digits)):
+        if is_answer and not rounded and (decimal := _decimal(value, style)):
             return (Compare(decimal[0], shown, decimal[1]),)
         return ("≈ ", shown) if rounded else (shown,)
 

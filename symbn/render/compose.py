@@ -1,18 +1,27 @@
-"""A sheet of worked solutions as one run of blocks, with its equations numbered."""
+"""A sheet of worked solutions as blocks in the chosen notation, with its equations numbered."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from symbn.exact.values import parameters_of
 from symbn.model.network import Network
 from symbn.proof.derivation import Shown, Worked
-from symbn.prose import Amount, Block, Bullets, Cite, Equations, Grid, Heading, Inline, Paragraph, Prose, Row, joined
+from symbn.prose import (
+    Amount, Block, Cite, Detail, Equations, Heading, Inline, Meets, Paragraph, Picture, Plot, Prose, Row, joined,
+)
 from symbn.render.abbreviations import Abbreviations
+from symbn.render.blocks import Change, mapped, mapped_prose, on_terms
 from symbn.render.chains import chain_blocks
-from symbn.render.figures import decimal_form
+from symbn.render.elision import elided
+from symbn.render.figures import LONGEST_IN_WORKING, decimal_form, readable
 from symbn.render.model_blocks import model_blocks
+from symbn.render.notation import Events, meeting_words, numbers_respelt
+from symbn.render.pictures.curves import answer_plot
+from symbn.render.pictures.marks import key_to_marks, observed_in
 from symbn.render.style import Style
+from symbn.render.wording import story, worded
 from symbn.terms.numerals import as_fraction
 from symbn.terms.types import Term, as_vars
 
@@ -21,19 +30,54 @@ _MOST_CONDITIONS_SHOWN = 12
 
 
 @dataclass(frozen=True)
+class Problem:
+    label: str
+    """`(a)`; empty on a sheet with one question."""
+    question: Prose
+    worded: bool
+    """Whether the question is in the author's own words, which may be too many for a heading."""
+    given: tuple[Block, ...]
+    """The rest of the question."""
+    solution: tuple[Block, ...]
+
+    @property
+    def heading(self) -> Prose:
+        return (f"{self.label} ", *self.question) if self.label else self.question
+
+
+@dataclass(frozen=True)
 class Document:
-    blocks: tuple[Block, ...]
-    """Every `Cite` in them has a number, and no `Amount` is left."""
+    """Every `Cite` in it has a number, and no `Amount` or `Meets` is left."""
+
+    title: str
+    model: tuple[Block, ...]
+    problems: tuple[Problem, ...]
     numbers: Mapping[int, int]
     """The equation number of each lemma that is cited."""
     style: Style
 
+    @property
+    def blocks(self) -> Iterator[Block]:
+        if self.title:
+            yield Heading((self.title,), 1)
+        yield from self.model
+        for problem in self.problems:
+            yield from (Heading(problem.heading), *problem.given, *problem.solution)
 
-def compose(network: Network, solutions: Sequence[Worked], style: Style) -> Document:
-    blocks: list[Block] = [Heading((network.title,), 1)] if network.title else []
-    blocks += model_blocks(network)
-    for index, worked in enumerate(solutions):
-        blocks += _solution_blocks(network, worked, f"({_letters(index)}) " if len(solutions) > 1 else "", style)
+
+def compose(
+    network: Network, solutions: Sequence[Worked], style: Style, folding: bool = False, drawing: bool = True
+) -> Document:
+    """`folding` adds what a web page shows on demand. Without `drawing`, pictures give way to their words."""
+    if not drawing:
+        style = replace(style, pictures="none")
+    observed = [observed_in(worked.question.term) for worked in solutions]
+    always_observed = [name for names in observed[:1] for name in names if all(name in other for other in observed)]
+    model = [*story(network), *model_blocks(network, always_observed)]
+    problems = [
+        _problem(network, worked, f"({_letters(index)})" if len(solutions) > 1 else "", style, folding)
+        for index, worked in enumerate(solutions)
+    ]
     cited: set[int] = set()
 
     def noted(part: Inline) -> Prose:
@@ -41,56 +85,121 @@ def compose(network: Network, solutions: Sequence[Worked], style: Style) -> Docu
             cited.add(part.lemma)
         return (part,)
 
+    blocks = [block for problem in problems for block in problem.solution]
     for block in blocks:
-        _mapped(block, noted)
+        mapped(replace(block, finer=()) if isinstance(block, Equations) else block, noted)
     displayed = [block.lemma for block in blocks if isinstance(block, Equations) and block.lemma in cited]
     numbers = {lemma: number for number, lemma in enumerate(displayed, 1) if lemma}
+    settled = _settling(network, solutions, numbers, style)
+
+    def finished(blocks: Iterable[Block]) -> tuple[Block, ...]:
+        return tuple(
+            mapped(replace(block, lemma=None) if isinstance(block, Equations) and block.lemma not in cited else block, settled)
+            for block in _with_pictures(blocks, style)
+        )
+
+    problems = [
+        replace(each, question=mapped_prose(each.question, settled), given=finished(each.given), solution=finished(each.solution))
+        for each in problems
+    ]
+    return Document(network.title, finished(_respelt(block, style) for block in model), tuple(problems), numbers, style)
+
+
+def _settling(network: Network, solutions: Sequence[Worked], numbers: Mapping[int, int], style: Style) -> Change:
+    """Turns an inline part into what is printed."""
     starts = {lemma.number: lemma.start for worked in solutions for lemma in worked.lemmas}
+    values = () if style.events == "equals" else network.non_negative
+    events = Events(network, style, frozenset(name for value in values for name in parameters_of(value)))
 
     def settled(part: Inline) -> Prose:
-        if isinstance(part, Cite) and part.lemma not in numbers:
-            return ("the value of ", starts[part.lemma])
-        return _amount(part.term, style) if isinstance(part, Amount) else (part,)
+        match part:
+            case Term():
+                return (events.respelt(elided(part)),)
+            case Cite(lemma) if lemma not in numbers:
+                return ("the value of ", *settled(starts[lemma]))
+            case Amount(term):
+                return _amount(term, style)
+            case Meets(meeting):
+                return (meeting_words(meeting, style),)
+        return (part,)
 
-    blocks = [
-        replace(block, lemma=None) if isinstance(block, Equations) and block.lemma not in cited else block
-        for block in blocks
-    ]
-    return Document(tuple(_mapped(block, settled) for block in blocks), numbers, style)
+    return settled
 
 
-def _solution_blocks(network: Network, worked: Worked, label: str, style: Style) -> list[Block]:
+def _with_pictures(blocks: Iterable[Block], style: Style) -> Iterator[Block]:
+    for block in blocks:
+        if not isinstance(block, Picture):
+            yield block
+        elif style.pictures != "none" and _can_be_drawn(block):
+            yield replace(block, caption=block.caption or key_to_marks(block))
+        elif block.in_words:
+            yield Paragraph(block.in_words)
+
+
+def _can_be_drawn(picture: Picture) -> bool:
+    from symbn.render.pictures.graphs import fits_a_page
+
+    return fits_a_page(picture)
+
+
+def _problem(network: Network, worked: Worked, label: str, style: Style, folding: bool) -> Problem:
     names = Abbreviations(network, worked)
+    abbreviated = on_terms(names.applied)
+    blocks: list[Block] = []
+    wording = worked.question.wording
+    if style.solutions:
+        if sentence := names.sentence(with_evidence=bool(wording)):
+            blocks.append(Paragraph(sentence))
+        for block in _body(network, worked, style, folding):
+            block = mapped(block, abbreviated) if names.named else block
+            if isinstance(block, Paragraph) and blocks and isinstance(last := blocks[-1], Paragraph):
+                blocks[-1] = Paragraph((*last.prose, " ", *block.prose))
+            else:
+                blocks.append(block)
+    if wording:
+        return Problem(label, worded(network, wording, worked.question.place), True, (), tuple(blocks))
+    given = (Paragraph(sentence),) if (sentence := names.evidence_sentence()) else ()
+    return Problem(label, mapped_prose(_with_route(worked), abbreviated), False, given, tuple(blocks))
 
-    def abbreviated(block: Block) -> Block:
-        return _mapped(block, lambda part: (names.applied(part) if isinstance(part, Term) else part,))
 
-    heading = Heading((label, *((worked.question.wording,) if worked.question.wording else _with_route(worked))))
-    blocks = [abbreviated(heading)]
-    if names.named:
-        blocks.append(Paragraph(names.sentence()))
-    for block in map(abbreviated, _body(worked, style)):
-        if isinstance(block, Paragraph) and isinstance(last := blocks[-1], Paragraph):
-            blocks[-1] = Paragraph((*last.prose, " ", *block.prose))
-        else:
-            blocks.append(block)
-    return blocks
-
-
-def _body(worked: Worked, style: Style) -> Iterator[Block]:
+def _body(network: Network, worked: Worked, style: Style, folding: bool) -> Iterator[Block]:
     for item in worked.outline:
         if not isinstance(item, Shown):
-            yield item
+            yield _respelt(item, style)
             continue
         if item.equations:
-            yield from chain_blocks(item.lemma, item.lemma is worked.conclusion, style)
-        yield from (block for step in item.lemma.steps for block in step.exhibits)
+            is_answer = item.lemma is worked.conclusion
+            blocks = chain_blocks(item.lemma, is_answer, style)
+            if folding:
+                finest = chain_blocks(item.lemma, is_answer, replace(style, detail=Detail.FULL))
+                blocks[0] = _folding(blocks[0], finest[0], is_answer)
+            yield from blocks
+        yield from (_respelt(block, style) for step in item.lemma.steps for block in step.exhibits)
     if len(worked.conditions) > _MOST_CONDITIONS_SHOWN:
         yield Paragraph(("This holds provided that no divisor above is 0.",))
     elif worked.conditions:
         yield Paragraph(("This holds provided ", *joined(worked.conditions), "."))
     if not worked.conclusion.replayed:
         yield Paragraph(("Part of this answer is computed, not replayed: the checker does not repeat that work.",))
+    if style.pictures == "all" and (plot := answer_plot(network, worked.question.term, worked.conclusion.end)):
+        yield plot
+
+
+def _folding(block: Block, finest: Block, is_answer: bool) -> Block:
+    if not isinstance(block, Equations) or not isinstance(finest, Equations):
+        return block
+    first, *rest = block.rows
+    outcome = None
+    if not is_answer and len(rest) > 1 and not any(row.left for row in rest):
+        exact = all(relation != "≈" for row in block.rows for relation, _ in row.links)
+        outcome = Row(first.left, (("=" if exact else "≈", rest[-1].links[-1][1]),))
+    return replace(block, outcome=outcome, finer=finest.rows if len(finest.rows) > len(block.rows) else ())
+
+
+def _respelt(block: Block, style: Style) -> Block:
+    if style.numbers == "mixed":
+        return block
+    return mapped(block, on_terms(lambda term: numbers_respelt(term, style)), exact_only=True)
 
 
 def _with_route(worked: Worked) -> Prose:
@@ -112,37 +221,10 @@ def _letters(index: int) -> str:
 def _amount(term: Term, style: Style) -> Prose:
     value = as_fraction(term)
     decimal = decimal_form(term, style.digits)
-    if decimal is None or (decimal[0] == "≈" and value is not None and value.denominator < 10):
+    if decimal is None:
+        return (term,)
+    if value is not None and style.numbers == "fractions" and not readable(term, LONGEST_IN_WORKING, 1)[1]:
+        return (numbers_respelt(term, style),)
+    if value is not None and style.numbers == "mixed" and decimal[0] == "≈" and value.denominator < 10:
         return (term,)
     return (decimal[1],) if decimal[0] == "=" else ("about ", decimal[1])
-
-
-def _mapped(block: Block, change: Callable[[Inline], Prose]) -> Block:
-    """The block with each inline part replaced. In equations, a term has to stay one term."""
-
-    def prose(parts: Prose) -> Prose:
-        return tuple(new for part in parts for new in change(part))
-
-    def term(old: Term) -> Term:
-        (new,) = change(old)
-        assert isinstance(new, Term)
-        return new
-
-    def row(old: Row) -> Row:
-        return Row(
-            old.left and term(old.left),
-            tuple((sign, term(side)) for sign, side in old.links),
-            prose(old.reason),
-            old.boxed,
-        )
-
-    match block:
-        case Heading() | Paragraph():
-            return replace(block, prose=prose(block.prose))
-        case Bullets(items):
-            return Bullets(tuple(map(prose, items)))
-        case Grid(header, rows, caption):
-            return Grid(tuple(map(prose, header)), tuple(tuple(map(prose, cells)) for cells in rows), prose(caption))
-        case Equations(rows, lemma):
-            return Equations(tuple(map(row, rows)), lemma)
-    return block

@@ -1,47 +1,115 @@
-"""A document as LaTeX."""
+"""A document as LaTeX: whole or as a fragment, for the article class or the exam class."""
 
 from __future__ import annotations
 
 import itertools
+import zlib
 from collections.abc import Iterator, Sequence
 
-from symbn.prose import Arrows, Block, Bullets, Cite, Equations, Grid, Heading, Inline, Meets, Paragraph, Prose
-from symbn.render.compose import Document
-from symbn.render.latex_equations import TEXT_WIDTH, aligned_lines
-from symbn.render.latex_math import Group, Typesetter, run
-from symbn.render.latex_names import escaped, name_latex
+from symbn.prose import Arrows, Block, Bullets, Cite, Equations, Grid, Heading, Inline, Paragraph, Picture, Plot, Prose
+from symbn.render.compose import Document, Problem
+from symbn.render.latex_equations import aligned_lines
+from symbn.render.latex_math import Typesetter
+from symbn.render.latex_names import escaped
+from symbn.render.latex_scripts import foreign_characters, with_fonts
+from symbn.render.latex_tables import tabulars
 from symbn.render.latex_width import width
+from symbn.render.pictures.graphs import PAGE
+from symbn.render.pictures.plots import scene_of
+from symbn.render.pictures.tikz import tikz
 from symbn.terms.types import Term
 
-_PREAMBLE = r"""\documentclass[11pt]{article}
-\usepackage[margin=2.3cm]{geometry}
-\usepackage[T1]{fontenc}
-\usepackage{lmodern,amsmath,amssymb,array,booktabs,longtable}
-\allowdisplaybreaks
-\setlength{\parindent}{0pt}
-\setlength{\parskip}{1ex}
-\raggedright
-"""
+PACKAGES = r"\usepackage{amsmath,amssymb,array,booktabs,tikz}"
+
+_DOCUMENT_WIDTH = 455.0
+"""In points: A4 or letter paper inside the document's margins, less a little for safety."""
+_TEMPLATE_WIDTH = 350.0
+"""What the article class leaves at any type size, in the points of 11-point type."""
+_EXAM_INDENT = 72.0
+"""Of a framed solution to a part of a question."""
 _WIDEST_INLINE_PIECE = 110.0
-_MOST_ROWS_ON_ONE_PAGE = 24
-_COLUMN_GAP = 12.0
+_LABEL = "\0"
+"""Stands for the sheet's own prefix to its labels until the whole text, on which that depends, is known."""
+_SETTINGS = "\\allowdisplaybreaks\n\\setlength{\\parindent}{0pt}\n\\setlength{\\parskip}{1ex}\n\\raggedright\n"
 
 
 def latex_document(document: Document) -> str:
-    return _PREAMBLE + "\\begin{document}\n\n" + "\n".join(_Writer(document).body()) + "\n\n\\end{document}\n"
+    style = document.style
+    writer = _Writer(document)
+    body = "\n".join(writer.for_the_exam_class() if style.exam else writer.under_headings()).strip()
+    body = body.replace(_LABEL, f"eq:{zlib.crc32(body.encode(errors='replace')):08x}-")
+    if style.fragment:
+        return _fragment(body, style.exam, style.solutions)
+    if style.exam:
+        title = f"\\section*{{{escaped(document.title)}}}\n" if document.title else ""
+        body = f"{title}\\begin{{questions}}\n{body}\n\\end{{questions}}"
+    kind = f"[11pt{',answers' * style.solutions}]{{exam}}" if style.exam else "[11pt]{article}"
+    return whole_document(kind, f"\\usepackage[margin=2.3cm]{{geometry}}\n{PACKAGES}\n{_SETTINGS}", body)
 
 
-def math_group(part: Term | Arrows) -> Group:
-    """Mathematics for running text."""
-    if isinstance(part, Term):
-        return Typesetter(inline=True).group(part)
-    signs = ["", *(r" \to " if forward else r" \gets " for forward in part.forward)]
-    return run(Group(sign + name_latex(name)) for sign, name in zip(signs, part.names, strict=True))
+def whole_document(kind: str, preamble: str, body: str) -> str:
+    fonts, body = with_fonts(body)
+    return f"\\documentclass{kind}\n{fonts}{preamble}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n"
+
+
+def _fragment(body: str, exam: bool, solutions: bool) -> str:
+    notes = [f"Needs {PACKAGES}"]
+    if foreign_characters(body):
+        notes.append("and xelatex or lualatex, with a font that has the scripts used below.")
+    elif not body.isascii() or r"\textquotedbl" in body:
+        notes.append(r"and, under pdflatex, \usepackage[T1]{fontenc}")
+    if exam:
+        notes.append(r"Goes between \begin{questions} and \end{questions}.")
+        return "".join(f"% {note}\n" for note in notes) + body + "\n"
+    fallback = "\\ifcsname solution\\endcsname\\else\\newenvironment{solution}{}{}\\fi\n" * solutions
+    return "".join(f"% {note}\n" for note in notes) + f"\\begingroup\n{fallback}{_SETTINGS}\n{body}\n\\par\\endgroup\n"
 
 
 class _Writer:
     def __init__(self, document: Document) -> None:
         self.document = document
+        style = document.style
+        self.setter = Typesetter(probability=style.probability)
+        wide = style.exam or not style.fragment
+        self.room = style.line_width or (_DOCUMENT_WIDTH if wide else _TEMPLATE_WIDTH)
+        self.room -= _EXAM_INDENT if style.exam else 0
+
+    def under_headings(self) -> Iterator[str]:
+        document = self.document
+        if document.title:
+            yield f"\\section*{{{escaped(document.title)}}}"
+        yield from self.blocks(document.model)
+        for problem in document.problems:
+            if problem.worded or not document.style.solutions:
+                yield self.run_in(problem)
+            else:
+                yield f"\n\\subsection*{{{self.prose(problem.heading)}}}"
+            yield from self.blocks(problem.given)
+            if problem.solution:
+                opening = ["", r"\textit{Solution.}"] if problem.worded else [""] * bool(problem.given)
+                lines = [*opening, *self.blocks(problem.solution)]
+                yield from _solution(lines) if document.style.fragment else lines
+
+    def run_in(self, problem: Problem) -> str:
+        label = rf"\textbf{{{problem.label}}}\enspace " if problem.label else ""
+        keep = r"\nopagebreak" if problem.solution else ""
+        return f"\n\\par\\addvspace{{{'2.5ex' if problem.solution else '1ex'}}}\n{label}{self.prose(problem.question)}\\par{keep}"
+
+    def for_the_exam_class(self) -> Iterator[str]:
+        document = self.document
+        titled = document.title and document.style.fragment
+        yield r"\question " + (rf"\textbf{{{escaped(document.title)}.}}" if titled else r"\leavevmode")
+        if not any(isinstance(block, Paragraph) for block in document.model[:1]):
+            yield "Consider this model." if document.model else ""
+        yield from self.blocks(document.model)
+        in_parts = len(document.problems) > 1
+        yield from [r"\begin{parts}"] * in_parts
+        for problem in document.problems:
+            yield "\n" + r"\part{} " * in_parts + self.prose(problem.question)
+            yield from self.blocks(problem.given)
+            if problem.solution:
+                yield from _solution([r"\raggedright\allowdisplaybreaks", *self.blocks(problem.solution)])
+        yield from [r"\end{parts}"] * in_parts
 
     def prose(self, parts: Prose) -> str:
         return "".join(map(self.inline, parts))
@@ -49,76 +117,62 @@ class _Writer:
     def inline(self, part: Inline) -> str:
         match part:
             case Term() | Arrows():
-                return (
-                    "$"
-                    + r"\allowbreak ".join(piece.whole for piece in math_group(part).pieces(_WIDEST_INLINE_PIECE))
-                    + "$"
-                )
+                pieces = self.setter.in_prose(part).pieces(_WIDEST_INLINE_PIECE)
+                return "$" + r"\allowbreak ".join(piece.whole for piece in pieces) + "$"
             case Cite(lemma):
-                return rf"\eqref{{eq:{self.document.numbers[lemma]}}}"
-            case Meets(meeting):
-                return meeting
+                return rf"\eqref{{{_LABEL}{self.document.numbers[lemma]}}}"
         return escaped(str(part))
 
-    def body(self) -> Iterator[str]:
+    def blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
         previous: Block | None = None
-        for side_by_side, blocks in itertools.groupby(self.document.blocks, _is_short_grid):
+        for side_by_side, run in itertools.groupby(blocks, lambda block: isinstance(block, Grid | Picture | Plot)):
             if side_by_side:
-                tables = (self.grid(block, "tabular") for block in blocks if isinstance(block, Grid))
-                yield "\\begin{center}\\lineskip=2ex\n" + "\\quad\n".join(tables) + "\n\\end{center}"
+                yield self.exhibits(list(run))
                 previous = None
                 continue
-            for block in blocks:
+            for block in run:
                 if isinstance(block, Paragraph) and isinstance(previous, Paragraph):
                     yield ""
-                yield from self.block(block)
+                yield self.block(block)
                 previous = block
 
-    def block(self, block: Block) -> Iterator[str]:
+    def block(self, block: Block) -> str:
         match block:
-            case Heading(prose, level):
-                yield f"\n\\{'sub' * (level - 1)}section*{{{self.prose(prose)}}}"
-            case Paragraph(prose):
-                yield self.prose(prose)
+            case Heading(prose):
+                return f"\n\\subsubsection*{{{self.prose(prose)}}}"
             case Bullets(items):
-                yield (
-                    "\\begin{itemize}\n"
-                    + "".join(f"\\item{{}} {self.prose(item)}\n" for item in items)
-                    + "\\end{itemize}"
-                )
-            case Grid():
-                yield self.grid(block, "longtable")
+                return "\\begin{itemize}\n" + "".join(f"\\item{{}} {self.prose(item)}\n" for item in items) + "\\end{itemize}"
             case Equations(rows, lemma):
-                lines = aligned_lines(rows, [self.prose(row.reason) for row in rows], lemma is not None)
+                reasons = [self.prose(row.reason) for row in rows]
+                lines = aligned_lines(rows, reasons, lemma is not None, self.setter, self.room)
                 if lemma is None:
-                    yield "\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
-                else:
-                    label = rf" \label{{eq:{self.document.numbers[lemma]}}}"
-                    yield "\\begin{align}\n" + " \\notag\\\\\n".join(lines) + label + "\n\\end{align}"
+                    return "\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
+                label = rf" \label{{{_LABEL}{self.document.numbers[lemma]}}}"
+                return "\\begin{align}\n" + " \\notag\\\\\n".join(lines) + label + "\n\\end{align}"
+        assert isinstance(block, Paragraph)
+        return self.prose(block.prose)
 
-    def grid(self, grid: Grid, environment: str) -> str:
-        header, *rows = [[self.prose(cell) for cell in row] for row in (grid.header, *grid.rows)]
-        widths = [max(width(cell, text=True) for cell in column) for column in zip(header, *rows, strict=True)]
-        lines = [rf"\begin{{{environment}}}{'[t]' * (environment == 'tabular')}{{{_columns(widths)}}}"]
-        if grid.caption:
-            lines.append(rf"\multicolumn{{{len(header)}}}{{c}}{{{self.prose(grid.caption)}}}\\")
-        lines += [r"\toprule", _table_row(header), r"\midrule" + r"\endhead" * (environment == "longtable")]
-        return "\n".join([*lines, *map(_table_row, rows), r"\bottomrule", rf"\end{{{environment}}}"])
+    def exhibits(self, blocks: Sequence[Block]) -> str:
+        """Pictures and tables, as many abreast as fit. Beside a picture they are centred, and else level at the top."""
+        only_tables = all(isinstance(block, Grid) for block in blocks)
+        boxes: list[str] = []
+        for block in blocks:
+            if isinstance(block, Grid):
+                header, *rows = [[self.prose(cell) for cell in row] for row in (block.header, *block.rows)]
+                boxes += tabulars(header, rows, self.prose(block.caption), self.room, only_tables)
+            elif isinstance(block, Picture | Plot):
+                boxes.append(self.figure(block))
+        return "\\begin{center}\\lineskip=2ex\n" + "\\quad\n".join(boxes) + "\n\\end{center}"
+
+    def figure(self, block: Picture | Plot) -> str:
+        scene, caption = scene_of(block), self.prose(block.caption)
+        drawing = tikz(scene, scene.scale_to_fit(self.room - 15, PAGE[1]), centred=not caption)
+        if not caption:
+            return drawing + r"\quad"
+        if width(caption, text=True) > self.room:
+            caption = rf"\parbox{{{self.room - 15:.0f}pt}}{{\centering {caption}}}"
+        return f"\\begin{{tabular}}{{@{{}}c@{{}}}}\n{drawing}\\\\[0.5ex]\n\\small {caption}\n\\end{{tabular}}"
 
 
-def _is_short_grid(block: Block) -> bool:
-    return isinstance(block, Grid) and len(block.rows) <= _MOST_ROWS_ON_ONE_PAGE
-
-
-def _table_row(cells: Sequence[str]) -> str:
-    # After `\\`, a bracket or a star would be read as its option.
-    return "{}" * cells[0].startswith(("[", "*")) + " & ".join(cells) + r" \\"
-
-
-def _columns(widths: Sequence[float]) -> str:
-    """Centred columns; where the table is too wide, its widest columns wrap."""
-    room = TEXT_WIDTH - _COLUMN_GAP * len(widths)
-    cap = max(widths)
-    while sum(min(column, cap) for column in widths) > room and cap > 20:
-        cap -= 2
-    return "".join("c" if column <= cap else rf">{{\raggedright\arraybackslash}}p{{{cap:.0f}pt}}" for column in widths)
+def _solution(lines: Sequence[str]) -> list[str]:
+    return [r"\begin{solution}", *lines, r"\end{solution}"]

@@ -9,9 +9,6 @@ from symbn.prose import Row
 from symbn.render.latex_math import RELATIONS, Group, Typesetter, run
 from symbn.render.latex_width import width
 
-TEXT_WIDTH = 455.0
-"""In points: A4 or letter paper inside the document's margins, less a little for safety."""
-
 _NUMBER_WIDTH = 32.0
 _GAP = 14.0
 _INDENT = 12.0
@@ -20,12 +17,11 @@ _WIDEST_LEFT = 125.0
 _SMALL = 0.92
 
 
-def aligned_lines(rows: Sequence[Row], reasons: Sequence[str], numbered: bool) -> list[str]:
+def aligned_lines(rows: Sequence[Row], reasons: Sequence[str], numbered: bool, setter: Typesetter, room: float) -> list[str]:
     """The lines of an `align`, without their line ends. `reasons` are in LaTeX already."""
-    setter = Typesetter()
     lefts = [setter.group(row.left) if row.left else None for row in rows]
     rights = [_right_side(setter, row) for row in rows]
-    room = TEXT_WIDTH - (_NUMBER_WIDTH if numbered else 0)
+    room -= _NUMBER_WIDTH if numbered else 0
     left_width = max((width(left.whole) for left in lefts if left), default=0.0)
     reason_width = _SMALL * max(width(reason, text=True) for reason in reasons)
     widest = max(width(right.whole) for right in rights)

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from symbn.exact.values import is_arithmetic
+from symbn.prose import Arrows
+from symbn.render.elision import DOTS
+from symbn.render.notation import Shorthand
 from symbn.render.latex_names import escaped, name_latex, span_latex, state_latex
 from symbn.render.latex_width import width
 from symbn.terms import types as t
@@ -17,6 +20,7 @@ from symbn.terms.walk import subterms, symbols_in
 
 RELATIONS = {"≈": r"\approx", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\sim"}
 _OPERATORS = {"sum": r"\sum", "max": r"\max", "product": r"\prod"}
+_PROBABILITY = {"p": "p", "P": "P", "blackboard": r"\mathbb{P}"}
 _INDEPENDENT = r"\perp\!\!\!\perp"
 
 
@@ -51,9 +55,21 @@ def run(parts: Iterable[Group]) -> Group:
 
 
 class Typesetter:
-    def __init__(self, inline: bool = False) -> None:
+    def __init__(self, inline: bool = False, probability: str = "p") -> None:
         self.inline = inline
         """In running text and tables, fractions are set with a slash."""
+        self.probability = probability
+
+    @property
+    def slashing(self) -> Typesetter:
+        return self if self.inline else Typesetter(True, self.probability)
+
+    def in_prose(self, part: t.Term | Arrows) -> Group:
+        """Mathematics for running text."""
+        if isinstance(part, t.Term):
+            return self.slashing.group(part)
+        signs = ["", *(r" \to " if forward else r" \gets " for forward in part.forward)]
+        return run(Group(sign + name_latex(name)) for sign, name in zip(signs, part.names, strict=True))
 
     def latex(self, term: t.Term) -> str:
         return self.group(term).whole
@@ -62,6 +78,8 @@ class Typesetter:
         match term:
             case t.Number():
                 return Group(_numeral(text(term)))
+            case Shorthand():
+                return Group(term.latex)
             case t.Symbol(name) | t.Var(name):
                 return Group(name_latex(name))
             case t.State(name):
@@ -71,7 +89,7 @@ class Typesetter:
             case t.Is(variable, state):
                 return Group(f"{name_latex(variable)}{{=}}{state_latex(state)}")
             case t.Prob(events, given):
-                return self.conditioned(events, given).wrapped("p(", ")")
+                return self.conditioned(events, given).wrapped(_PROBABILITY[self.probability] + "(", ")")
             case t.Factor(name, arguments):
                 return (
                     self.listed(arguments).wrapped(name_latex(name) + "(", ")")
@@ -90,7 +108,7 @@ class Typesetter:
                 return self.fraction(term)
             case t.Pow(base, exponent):
                 bare = binds(base) == Binds.ATOM and not isinstance(base, t.Sum) and "^" not in self.latex(base)
-                raised = f"^{{{Typesetter(inline=True).latex(exponent)}}}"
+                raised = f"^{{{self.slashing.latex(exponent)}}}"
                 return (self.group(base) if bare else self.bracketed(base)).wrapped("", raised)
             case t.Sum(variables, body, operator):
                 names = ",".join(map(name_latex, variables))
@@ -99,7 +117,7 @@ class Typesetter:
                     return inside.wrapped(r"\int ", "".join(rf"\,\mathrm{{d}}{name_latex(name)}" for name in variables))
                 return inside.wrapped(f"{_OPERATORS[operator]}_{{{names}}} ")
             case t.Vector(items):
-                cell = Typesetter(inline=True).latex
+                cell = self.slashing.latex
                 rows = (" & ".join(map(cell, row.items if isinstance(row, t.Vector) else (row,))) for row in items)
                 return Group(r"\begin{pmatrix} " + r" \\ ".join(rows) + r" \end{pmatrix}")
         return self.statement(term)
@@ -115,6 +133,9 @@ class Typesetter:
                 return self.listed(options).wrapped(self.latex(subject) + r" \in \{", r"\}")
             case t.Not(operand):
                 return self.operand(operand, Binds.SUM).wrapped(r"\text{not }")
+            case t.Logic("and", (t.Compare("<" | "<=") as low, t.Compare("<" | "<=") as high)) if low.right == high.left:
+                sign = f" {RELATIONS.get(high.relation, high.relation)} "
+                return run([self.group(low), self.operand(high.right, Binds.SUM).wrapped(sign)])
             case t.Logic(connective, operands):
                 return self.separated(
                     (self.operand(operand, Binds.NOT) for operand in operands), rf" \text{{ {connective} }} "
@@ -147,7 +168,7 @@ class Typesetter:
         template = FUNCTIONS[term.name].latex
         if not re.search(r"[#@]\d", template) and "#" in template:
             before, _, after = template.partition("#")
-            inner = Typesetter(inline=True) if term.name in ("exp", "log") else self
+            inner = self.slashing if term.name in ("exp", "log") else self
             return inner.conditioned(term.arguments, term.given).wrapped(before, after)
 
         def argument(match: re.Match[str]) -> str:
@@ -158,11 +179,14 @@ class Typesetter:
 
     def product(self, factors: Sequence[t.Term]) -> Group:
         parts = []
+        several_sums = sum(isinstance(factor, t.Sum) for factor in factors) > 1
         for index, factor in enumerate(factors):
-            last = index == len(factors) - 1
+            last = index == len(factors) - 1 and not several_sums
             part = self.operand(factor, Binds.POWER if index else Binds.SIGN, closed=last)
             if index == 0:
                 parts.append(part)
+            elif factor == DOTS:
+                parts.append(Group(r" \times \cdots" if _starts_with_digit(factors[index + 1]) else r" \cdots "))
             elif _starts_with_digit(factor) or (is_arithmetic(factor) and _needs_sign(factor)):
                 parts.append(part.wrapped(r" \times "))
             else:
@@ -174,7 +198,7 @@ class Typesetter:
         bottom = self.operand(term.denominator, Binds.POWER, closed=False, slashed=True)
         if self.inline:
             return run([top, bottom.wrapped("/")])
-        inner = Typesetter(inline=True) if any(map(_has_fraction, term.children())) and is_arithmetic(term) else self
+        inner = self.slashing if any(map(_has_fraction, term.children())) and is_arithmetic(term) else self
         whole = rf"\frac{{{inner.latex(term.numerator)}}}{{{inner.latex(term.denominator)}}}"
         return Group(whole, (top, bottom.wrapped(r" \;\big/\; ")), reluctant=True)
 
@@ -192,6 +216,8 @@ class Typesetter:
         return inside.wrapped(r"\Bigl(", r"\Bigr)") if tall else inside.wrapped("(", ")")
 
     def signed(self, term: t.Term) -> Group:
+        if term == DOTS:
+            return Group(r" + \cdots")
         if isinstance(term, t.Neg):
             return self.operand(term.operand, Binds.PRODUCT).wrapped(" - ")
         negative = isinstance(

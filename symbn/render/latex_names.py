@@ -25,34 +25,69 @@ _GREEK = {
     *("xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega"),
     *("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega"),
 }
+_SYMBOLS = {
+    **{"−": "-", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "∞": r"\infty", "∈": r"\in", "∣": r"\mid"},
+    **{"→": r"\to", "←": r"\gets", "↑": r"\uparrow", "↓": r"\downarrow", "↔": r"\leftrightarrow", "⇒": r"\Rightarrow"},
+    **{"⊥": r"\perp", "⫫": r"\perp\!\!\!\perp", "∧": r"\wedge", "∨": r"\vee", "∩": r"\cap", "∪": r"\cup"},
+    **{"∅": r"\emptyset", "⊕": r"\oplus", "∼": r"\sim", "∝": r"\propto", "∑": r"\sum", "√": r"\surd", "′": "'"},
+    **{"✓": r"\checkmark", "♠": r"\spadesuit", "♥": r"\heartsuit", "♦": r"\diamondsuit", "♣": r"\clubsuit"},
+    **{"⋅": r"\cdot", "ϵ": r"\epsilon", "ϕ": r"\phi", "ℓ": r"\ell"},
+    **{digit: f"{{}}_{value}" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    **{digit: f"{{}}^{value}" for value, digit in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+}
 _SUBSCRIPTED = re.compile(r"([^\W\d_]+)(?:_?([0-9]+(?:_[0-9]+)*)|_([A-Za-z0-9]{1,8}|[a-z0-9:+-]{1,8}))?")
 _ACCENTED = re.compile(r"([A-Za-z])(bar|hat)")
 _LAST_LATIN = "\u017e"
+_NOT_IN_LATIN_MODERN = "ĦħĸĿŀŉŦŧ"
+_PUNCTUATION = "‐‑–—‘’‚“”„†‡•…‰‹›€™ȘșȚț"
+_GREEK_WORD = re.compile("([\u0386-\u03ce\u1f00-\u1ffc]{3,})")
 
 
 def escaped(words: str) -> str:
-    """Text for LaTeX's text mode."""
-    plain = "".join(map(_escaped_character, words))
+    """Text for LaTeX's text mode. A Greek letter alone is a symbol, but a Greek word stays text."""
+    pieces = [words] if words.isascii() else _GREEK_WORD.split(words)
+    plain = "".join(piece if odd % 2 else "".join(map(_escaped_character, piece)) for odd, piece in enumerate(pieces))
     return re.sub(r"([-,'])(?=\1)", r"\1{}", plain)  # no ligatures: -- stays two hyphens
 
 
+def is_foreign(character: str) -> bool:
+    """Whether a character, left as it is, needs a Unicode engine."""
+    return character in _NOT_IN_LATIN_MODERN or (character > _LAST_LATIN and character not in _PUNCTUATION)
+
+
+@lru_cache(maxsize=1 << 10)
 def _escaped_character(character: str) -> str:
     if character.isspace() or unicodedata.category(character)[0] == "C":
         return " "
-    if character <= _LAST_LATIN:
+    if not is_foreign(character):
         return _SPECIAL.get(character, character)
-    from pylatexenc.latexencode import unicode_to_latex
-
-    return str(unicode_to_latex(character, replacement_latex_protection="braces-all", unknown_char_warning=False))
+    symbol = _SYMBOLS.get(character) or _letter(character)
+    return rf"\ensuremath{{{symbol}}}" if symbol else character
 
 
 @lru_cache(maxsize=1 << 12)
 def name_latex(name: str) -> str:
     """A variable or parameter: `x1` is x with a subscript, `theta` is the Greek letter, and a word is in italics."""
+    if name == "…":
+        return r"\ldots"
     base, index = split_index(name)
     letter, subscript = _as_letter(base)
     subscript = ",".join(filter(None, [subscript, escaped(str(index)) if index else ""]))
     return f"{letter}_{{{subscript}}}" if subscript else letter
+
+
+def name_plain(name: str) -> tuple[str, str]:
+    """The same as Unicode text: the name proper, and its subscript."""
+    base, index = split_index(name)
+    subscript = ""
+    if (match := _SUBSCRIPTED.fullmatch(base)) and _letter(match[1]):
+        base, subscript = match[1], (match[2] or "").replace("_", ",") or match[3] or ""
+        if base in _GREEK:
+            case = "CAPITAL" if base[0].isupper() else "SMALL"
+            base = unicodedata.lookup(f"GREEK {case} LETTER {base.upper().replace('LAMBDA', 'LAMDA')}")
+        elif len(base) > 1:
+            base = base[0] + ("\u0304" if base.endswith("bar") else "\u0302")
+    return base, ",".join(filter(None, [subscript, str(index or "")]))
 
 
 def span_latex(base: str, first: str, last: str) -> str:
@@ -83,7 +118,7 @@ def _letter(stem: str) -> str | None:
         return stem
     if accented := _ACCENTED.fullmatch(stem):
         return rf"\{accented[2]}{{{accented[1]}}}" if stem not in ("chat", "that", "what") else None
-    if len(stem) == 1 and (described := unicodedata.name(stem, "")).startswith("GREEK"):
+    if len(stem) == 1 and (described := unicodedata.name(stem, "")).startswith("GREEK") and len(described.split()) == 4:
         spelt = described.split()[-1].lower().replace("lamda", "lambda")
         stem = spelt.capitalize() if stem.isupper() else spelt
     return f"{{\\{stem}}}" if stem in _GREEK else None

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from symbn.prose import Arrows, Block, Bullets, Cite, Equations, Grid, Heading, Inline, Meets, Paragraph, Prose
 from symbn.render.compose import Document
-from symbn.render.latex import math_group
 from symbn.render.latex_math import RELATIONS, Typesetter
 from symbn.render.latex_names import escaped
 from symbn.terms.types import Term
@@ -23,15 +22,16 @@ def markdown_document(document: Document) -> str:
 class _Writer:
     def __init__(self, document: Document) -> None:
         self.document = document
+        self.setter = Typesetter(probability=document.style.probability)
 
     def words(self, part: Inline) -> str:
         if isinstance(part, Cite):
             return f"({self.document.numbers[part.lemma]})"
-        return part.meeting if isinstance(part, Meets) else str(part)
+        return str(part)
 
     def prose(self, parts: Prose) -> str:
         return "".join(
-            f"${math_group(part).whole}$"
+            f"${self.setter.in_prose(part).whole}$"
             if isinstance(part, Term | Arrows)
             else _SPECIAL.sub(lambda found: f"&#{ord(found[0])};", self.words(part))
             for part in parts
@@ -39,7 +39,7 @@ class _Writer:
 
     def reason(self, parts: Prose) -> str:
         return "".join(
-            math_group(part).whole if isinstance(part, Term | Arrows) else rf"\text{{{escaped(self.words(part))}}}"
+            self.setter.in_prose(part).whole if isinstance(part, Term | Arrows) else rf"\text{{{escaped(self.words(part))}}}"
             for part in parts
         )
 
@@ -61,7 +61,7 @@ class _Writer:
                 ):
                     yield f"| {' | '.join(cells)} |"
             case Equations(rows, lemma):
-                setter, lines = Typesetter(), []
+                setter, lines = self.setter, []
                 for row in rows:
                     sides = [
                         f"{RELATIONS.get(relation, relation)} "

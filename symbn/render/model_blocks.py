@@ -6,6 +6,8 @@ import itertools
 import math
 from collections.abc import Sequence
 
+from symbn.graph.order import ancestors_in_order
+from symbn.terms.names import is_template
 from symbn.model.network import Network
 from symbn.model.node import DiscreteLaw, Node
 from symbn.model.table import Table
@@ -19,35 +21,47 @@ _MOST_EDGES_LISTED = 40
 _MOST_STATES_ACROSS = 6
 
 
-def model_blocks(network: Network) -> list[Block]:
+def model_blocks(network: Network, observed: Sequence[str] = ()) -> list[Block]:
     nodes = network.written_nodes
     if network.joint:
         return [*_legend(nodes), _long_table(network.joint.table, nodes, Prob(as_vars(network.joint.variables)))]
     edges = [Arrows((parent, node.name), (True,)) for node in nodes for parent in node.parents]
     size = sum(math.prod(node.law.shape[:-1]) if isinstance(node.law, Table) else 1 for node in nodes)
     if size > _MOST_ROWS or (network.bare and len(edges) > _MOST_EDGES_LISTED):
-        return [Paragraph((f"The network has {counted(len(nodes), 'variable')} and {counted(len(edges), 'edge')}.",))]
-    blocks = [Picture(network), *_legend(nodes)] if nodes else []
-    if network.bare and nodes:
-        alone = [
-            Var(node.name)
-            for node in nodes
-            if not node.parents and not network.children.get(node.name, network.templates)
-        ]
-        graph: Prose = (
-            ("The graph has the edges " if len(edges) > 1 else "The graph has the edge ", *joined(edges), ".")
-            if edges
-            else ()
-        )
-        lonely: Prose = (" No edge meets ", *joined(alone, " or "), ".") if alone else ()
-        blocks.append(Paragraph((*graph, *lonely) if edges else ("The graph on ", *joined(alone), " has no edges.")))
-    laws = [block for node in nodes for block in _law_blocks(node, [network.node(parent) for parent in node.parents])]
-    for is_equations, run in itertools.groupby(laws, lambda block: isinstance(block, Equations)):
+        counts = f"The network has {counted(len(nodes), 'variable')} and {counted(len(edges), 'edge')}."
+        return [Paragraph((counts,)), Picture(network, tuple(observed))]
+    blocks = _legend(nodes)
+    if edges or (nodes and network.bare):
+        blocks.append(Picture(network, tuple(observed), in_words=_in_words(network, edges) if network.bare else ()))
+    laws = [_law_blocks(node, [network.node(parent) for parent in node.parents]) for node in _roots_first(nodes)]
+    tables_first = sorted(laws, key=lambda law: not all(isinstance(block, Grid) for block in law))
+    for is_equations, run in itertools.groupby(itertools.chain(*tables_first), lambda block: isinstance(block, Equations)):
         if is_equations:
             blocks.append(Equations(tuple(row for block in run if isinstance(block, Equations) for row in block.rows)))
         else:
             blocks += run
     return blocks
+
+
+def _roots_first(nodes: Sequence[Node]) -> list[Node]:
+    """By depth, and the first slice of a sequence before what repeats."""
+    by_name = {node.name: node for node in nodes}
+    depths: dict[str, int] = {}
+    for name in ancestors_in_order(by_name, lambda name: [each for each in by_name[name].parents if each in by_name]):
+        depths[name] = max((depths.get(parent, 0) + 1 for parent in by_name[name].parents), default=0)
+    return sorted(nodes, key=lambda node: (is_template(node.name), depths[node.name]))
+
+
+def _in_words(network: Network, edges: Sequence[Arrows]) -> Prose:
+    alone = [
+        Var(node.name)
+        for node in network.written_nodes
+        if not node.parents and not network.children.get(node.name, network.templates)
+    ]
+    if not edges:
+        return ("The graph on ", *joined(as_vars(node.name for node in network.written_nodes)), " has no edges.")
+    lonely: Prose = (" No edge meets ", *joined(alone, " or "), ".") if alone else ()
+    return ("The graph has the edges " if len(edges) > 1 else "The graph has the edge ", *joined(edges), ".", *lonely)
 
 
 def _legend(nodes: Sequence[Node]) -> list[Block]:

@@ -3,45 +3,68 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from symbn.errors import SymbnError
 from symbn.proof.derivation import Sheet
 from symbn.proof.saved import saved_document
-from symbn.render.compose import Document, compose
-from symbn.render.latex import latex_document
-from symbn.render.markdown import markdown_document
+from symbn.render.compose import compose
 from symbn.render.style import Style
-from symbn.render.text import text_document
+
+# Each writer is imported when it is used, so that text on a terminal starts quickly.
 
 
-class Output(NamedTuple):
-    suffixes: tuple[str, ...]
-    write: Callable[[Sheet, Style], str]
+def _text(sheet: Sheet, style: Style) -> str:
+    from symbn.render.text import text_document
+
+    return text_document(compose(sheet.network, sheet.solutions, style, drawing=False))
 
 
-def _composed(write: Callable[[Document], str]) -> Callable[[Sheet, Style], str]:
-    return lambda sheet, style: write(compose(sheet.network, sheet.solutions, style))
+def _markdown(sheet: Sheet, style: Style) -> str:
+    from symbn.render.markdown import markdown_document
+
+    return markdown_document(compose(sheet.network, sheet.solutions, style, drawing=False))
+
+
+def _latex(sheet: Sheet, style: Style) -> str:
+    from symbn.render.latex import latex_document
+
+    return latex_document(compose(sheet.network, sheet.solutions, style))
 
 
 def _json(sheet: Sheet, style: Style) -> str:
     return json.dumps(saved_document(sheet.network, sheet.saved), ensure_ascii=False, indent=1) + "\n"
 
 
+class Output(NamedTuple):
+    suffixes: tuple[str, ...]
+    write: Callable[[Sheet, Style], str]
+    """For a PDF, the LaTeX that `finished` then sets."""
+
+
 OUTPUTS = {
-    "text": Output((".txt",), _composed(text_document)),
-    "latex": Output((".tex",), _composed(latex_document)),
+    "text": Output((".txt",), _text),
+    "latex": Output((".tex",), _latex),
     "json": Output((".json",), _json),
-    "markdown": Output((".md", ".markdown"), _composed(markdown_document)),
+    "markdown": Output((".md", ".markdown"), _markdown),
+    "pdf": Output((".pdf",), _latex),
 }
 
 
-def format_of(path: str) -> str:
-    suffix = Path(path).suffix.lower()
-    for name, output in OUTPUTS.items():
-        if suffix in output.suffixes:
+def finished(output_format: str, content: str) -> str | bytes:
+    if output_format != "pdf":
+        return content
+    from symbn.render.pdf import pdf_from
+
+    return pdf_from(content)
+
+
+def format_of(path: str, suffixes: Mapping[str, Sequence[str]] | None = None) -> str:
+    suffixes = suffixes or {name: output.suffixes for name, output in OUTPUTS.items()}
+    for name, own in suffixes.items():
+        if Path(path).suffix.lower() in own:
             return name
-    known = ", ".join(output.suffixes[0] for output in OUTPUTS.values())
+    known = ", ".join(own[0] for own in suffixes.values())
     raise SymbnError(f"the file's name does not show a format ({known}); choose one with --format", path)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from symbn.prose import Arrows, Block, Bullets, Cite, Equations, Grid, Heading, Inline, Meets, Paragraph, Prose
 from symbn.render.compose import Document
+from symbn.render.elision import DOTS
 from symbn.terms.names import name_text
 from symbn.terms.text import text
 from symbn.terms.types import Term
@@ -20,7 +21,7 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 def text_document(document: Document) -> str:
     writer = _Writer(document)
     paragraphs = ("\n".join(line.rstrip() for line in writer.block(block)) for block in document.blocks)
-    return _CONTROL.sub(" ", "\n\n".join(filter(None, paragraphs))) + "\n"
+    return _CONTROL.sub(" ", "\n\n".join(filter(None, paragraphs))).replace(text(DOTS), "...") + "\n"
 
 
 class _Writer:
@@ -42,8 +43,6 @@ class _Writer:
                     for onward, name in zip(forward, names[1:], strict=True)
                 )
                 return name_text(names[0]) + "".join(rest)
-            case Meets(meeting):
-                return meeting
         return str(part)
 
     def block(self, block: Block) -> Iterator[str]:

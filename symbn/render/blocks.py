@@ -1,0 +1,53 @@
+"""Rewriting what blocks hold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from symbn.prose import Block, Bullets, Equations, Grid, Heading, Inline, Paragraph, Picture, Plot, Prose, Row
+from symbn.terms.types import Term
+
+Change = Callable[[Inline], Prose]
+
+
+def on_terms(change: Callable[[Term], Term]) -> Change:
+    return lambda part: (change(part) if isinstance(part, Term) else part,)
+
+
+def mapped_prose(parts: Prose, change: Change) -> Prose:
+    return tuple(new for part in parts for new in change(part))
+
+
+def mapped(block: Block, change: Change, exact_only: bool = False) -> Block:
+    """The block with each inline part replaced. In equations, a term has to stay one term.
+
+    With `exact_only`, what follows a `≈` or an "about" is left as it is.
+    """
+
+    def prose(parts: Prose) -> Prose:
+        if not exact_only:
+            return mapped_prose(parts, change)
+        rough = [False, *(isinstance(part, str) and part.endswith(("≈ ", "about ")) for part in parts)]
+        return tuple(new for part, kept in zip(parts, rough, strict=False) for new in ((part,) if kept else change(part)))
+
+    def term(old: Term) -> Term:
+        (new,) = change(old)
+        assert isinstance(new, Term)
+        return new
+
+    def row(old: Row) -> Row:
+        links = tuple((sign, side if exact_only and sign == "≈" else term(side)) for sign, side in old.links)
+        return Row(old.left and term(old.left), links, prose(old.reason), old.boxed)
+
+    match block:
+        case Heading() | Paragraph():
+            return replace(block, prose=prose(block.prose))
+        case Bullets(items):
+            return Bullets(tuple(map(prose, items)))
+        case Grid(header, rows, caption):
+            return Grid(tuple(map(prose, header)), tuple(tuple(map(prose, cells)) for cells in rows), prose(caption))
+        case Equations(rows, lemma, outcome, finer):
+            return Equations(tuple(map(row, rows)), lemma, outcome and row(outcome), tuple(map(row, finer)))
+        case Picture() | Plot():
+            return replace(block, caption=prose(block.caption))

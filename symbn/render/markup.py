@@ -1,0 +1,12 @@
+"""Users' words in HTML and SVG."""
+
+from __future__ import annotations
+
+import html
+import re
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def escaped(words: str) -> str:
+    return html.escape(_NOT_IN_XML.sub(" ", words))

@@ -1,0 +1,106 @@
+"""Terms respelt in a course's notation. What comes out is for display alone, and need not read back."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from symbn.graph.separation import Meeting
+from symbn.model.network import Network
+from symbn.render.latex_names import name_latex, state_latex
+from symbn.render.style import Style
+from symbn.terms.names import indexed, name_text, split_index, state_text
+from symbn.terms.numerals import as_fraction, decimal_places, decimal_term, fraction_term
+from symbn.terms.types import Call, Compare, Div, Is, Items, Number, Phrase, Pow, Prob, Term
+from symbn.terms.walk import rewritten, variables_in
+
+_COLLIDER_WORDS = {"head-to-head": "a collider", "head-to-tail": "the middle of a chain", "tail-to-tail": "a fork"}
+_ON_STATES = ("1", "t", "true", "yes")
+_MOST_PLACES = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Shorthand(Phrase):
+    """An event as one sign, such as `+f`. Its one word is its plain text."""
+
+    latex: str
+
+
+def meeting_words(meeting: Meeting, style: Style) -> str:
+    return _COLLIDER_WORDS[meeting] if style.vocabulary == "collider" else meeting
+
+
+def numbers_respelt(term: Term, style: Style) -> Term:
+    """The same values, as decimals or as fractions. Observed values and numbers already rounded are left alone."""
+
+    def change(part: Term) -> Term | None:
+        match part:
+            case Prob() | Compare("≈") | Call(given=(_, *_)):
+                return part
+            case Pow(base, exponent):
+                return Pow(rewritten(base, change), exponent)
+            case Number(value) if style.numbers == "fractions":
+                return fraction_term(value) if (decimal_places(value) or 0) <= _MOST_PLACES else part
+            case Div(top, Number(bottom)) if style.numbers == "decimals" and (quotient := as_fraction(part)):
+                in_lowest_terms = (as_fraction(top), bottom) == (quotient.numerator, quotient.denominator)
+                places = decimal_places(quotient)
+                return decimal_term(quotient) if in_lowest_terms and places and places <= _MOST_PLACES else part
+        return None
+
+    return term if style.numbers == "mixed" else rewritten(term, change)
+
+
+class Events:
+    """Spells the events of one sheet."""
+
+    def __init__(self, network: Network, style: Style, parameters: frozenset[str] = frozenset()) -> None:
+        self.network = network
+        self.style = style
+        self.parameters = parameters
+        bases = {split_index(node.name)[0] for node in network.written_nodes}
+        self.lower_case = Counter(base.lower() for base in bases)
+
+    def respelt(self, term: Term) -> Term:
+        def change(part: Term) -> Term | None:
+            if isinstance(part, Prob) and self.style.probability != "p" and self._is_density(part):
+                return rewritten(Call("density", part.events, part.given), change)
+            return self.shorthand(part) if isinstance(part, Is) else None
+
+        return term if (self.style.events, self.style.probability) == ("equals", "p") else rewritten(term, change)
+
+    def shorthand(self, event: Is) -> Shorthand | None:
+        """None where `F=0` has to stay, because the short form does not fit the variable or could be misread."""
+        base, index = split_index(event.variable)
+        if self.style.events == "equals" or event.variable not in self.network or self.lower_case[base.lower()] > 1:
+            return None
+        name = base.lower() if index is None else indexed(base.lower(), index)
+        states = (self.network.templates.get(base) if index else None) or self.network.node(event.variable)
+        plain, latex = name_text(name), name_latex(name)
+        if self.style.events == "superscript":
+            if name in self.parameters:
+                return None
+            prefixed = all(re.fullmatch(rf"{re.escape(base.lower())}\d+", state) for state in states.states)
+            state = event.state.removeprefix(base.lower()) if prefixed else event.state
+            return _shorthand(f"{plain}^{state_text(state)}", f"{latex}^{{{state_latex(state)}}}")
+        on = [state for state in states.states if state.lower() in _ON_STATES]
+        if len(states.states) != 2 or len(on) != 1:
+            return None
+        if self.style.events == "signs":
+            sign = "+" if event.state in on else "-"
+            return _shorthand(sign + plain, f"{{{sign}}}{latex}")
+        if base == base.lower() or name in self.parameters:
+            return None
+        return _shorthand(plain, latex) if event.state in on else _shorthand(f"¬{plain}", rf"\neg {latex}")
+
+    def _is_density(self, term: Prob) -> bool:
+        if any(isinstance(event, Compare) and event.relation != "=" for event in term.events):
+            return False
+        names = [name for name in variables_in(*term.events) if name in self.network]
+        return any(
+            (self.network.templates.get(split_index(name)[0]) or self.network.node(name)).continuous for name in names
+        )
+
+
+def _shorthand(plain: str, latex: str) -> Shorthand:
+    return Shorthand((plain,), (Items(()),), latex)

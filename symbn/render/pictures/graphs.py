@@ -1,0 +1,192 @@
+"""A network as a scene: in layers, with a plate round what repeats, or as time slices."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from symbn.graph.order import ancestors_in_order
+from symbn.model.network import Network
+from symbn.prose import Picture
+from symbn.render.latex_width import width
+from symbn.render.pictures.layout import GAP, ROW, Edge, Layout, layered, route
+from symbn.render.pictures.positions import positions_of, with_positions
+from symbn.render.pictures.scene import RADIUS, Label, Link, Mark, Plate, Point, Scene, Shape, box_of, half_width, name_label
+from symbn.terms.names import indexed, is_template, split_index
+
+PAGE = (455.0, 480.0)
+"""The room for a picture in a document."""
+
+_MOST_NODES_ON_A_PAGE = 60
+_SMALLEST_SCALE = 0.5
+_TALLEST_UPRIGHT = 260.0
+_SLICES = 3
+_MOST_SLICES = 8
+_PLATE_MARGIN = 9.0
+_ONWARD = "…"
+
+
+class _Graph(NamedTuple):
+    names: tuple[str, ...]
+    edges: tuple[Edge, ...]
+    by_hand: tuple[tuple[str, Point], ...]
+
+
+def fits_a_page(picture: Picture) -> bool:
+    count = len(picture.network.written_nodes)
+    return 0 < count <= _MOST_NODES_ON_A_PAGE and graph_scene(picture).scale_to_fit(*PAGE) >= _SMALLEST_SCALE
+
+
+def graph_scene(picture: Picture) -> Scene:
+    network = picture.network
+    scene = _unmarked(_graph(picture))
+    observed = set(picture.observed)
+    if scene.plates:
+        observed |= {network.templates[base].name for base, index in map(split_index, observed) if index and base in network.templates}
+    shapes = {
+        shape.name: replace(
+            shape,
+            observed=shape.name in observed,
+            hidden=shape.outlined and _is_hidden(network, shape.name),
+            blocking=shape.name == picture.blocked_at,
+        )
+        for shape in scene.shapes
+    }
+    marks: dict[frozenset[str], Mark] = {frozenset(edge): "cut" for edge in picture.cut}
+    for edge in itertools.pairwise(picture.trail):
+        marks[frozenset(edge)] = "blocked" if picture.blocked_at else "active"
+    links = (
+        Link(shapes[link.start.name], shapes[link.end.name], link.via, marks.get(frozenset((link.start.name, link.end.name)), ""))
+        for link in scene.links
+    )
+    return replace(scene, shapes=tuple(shapes.values()), links=tuple(links))
+
+
+def _is_hidden(network: Network, name: str) -> bool:
+    return (network.nodes.get(name) or network.templates[split_index(name)[0]]).hidden
+
+
+def _graph(picture: Picture) -> _Graph:
+    network = picture.network
+    parents = {node.name: node.parents for node in network.written_nodes}
+    if any(parent not in parents for names in parents.values() for parent in names):
+        parents = _unrolled(network, [*picture.observed, *picture.trail, *itertools.chain(*picture.cut)])
+    edges = tuple((parent, name) for name, names in parents.items() for parent in names)
+    return _Graph(tuple(parents), edges, tuple(positions_of(network).items()))
+
+
+def _unrolled(network: Network, marked: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """The first few slices, and dots for the next."""
+    indices = [index for _, index in map(split_index, [*network.nodes, *marked]) if index and not index.counter]
+    lags = [-index.offset for node in network.templates.values() for _, index in map(split_index, node.parents) if index and index.counter]
+    first = min(map(network.first_index, network.templates))
+    last = max([first + _SLICES - 1 + max(lags, default=0), *(min(index.offset, first + _MOST_SLICES) for index in indices)])
+    parents = {name: node.parents for name, node in network.nodes.items()}
+    for position, (base, template) in itertools.product(range(first, last + 2), network.templates.items()):
+        if position >= network.first_index(base) and indexed(base, position) not in parents:
+            found = tuple(_at(parent, position) for parent in template.parents)
+            if position <= last:
+                parents[indexed(base, position)] = found
+            elif earlier := tuple(name for name in found if (index := split_index(name)[1]) and index.offset == last):
+                parents[indexed(_ONWARD + base, position)] = earlier
+    return {name: tuple(parent for parent in found if parent in parents) for name, found in parents.items()}
+
+
+def _at(name: str, position: int) -> str:
+    base, index = split_index(name)
+    return indexed(base, position + index.offset) if index and index.counter else name
+
+
+@lru_cache(maxsize=64)
+def _unmarked(graph: _Graph) -> Scene:
+    by_hand = dict(graph.by_hand)
+    repeated = tuple(name for name in graph.names if is_template(name))
+    layout = _in_slices(graph, by_hand) if not repeated and _is_sequence(graph) else _in_layers(graph, repeated)
+    if not by_hand.keys().isdisjoint(graph.names):
+        layout = Layout(with_positions(layout.places, by_hand), {})
+    shapes = {name: Shape(name, layout.places[name], outlined=not _is_dots(name)) for name in graph.names}
+    every = tuple(shapes.values())
+    links = tuple(
+        Link(shapes[start], shapes[end], route(shapes[start], shapes[end], every, layout.lanes.get((start, end), ())))
+        for start, end in graph.edges
+    )
+    return Scene(every, links, (_plate([shapes[name] for name in repeated]),) if repeated else ())
+
+
+def _is_dots(name: str) -> bool:
+    return name.startswith(_ONWARD) and split_index(name)[1] is not None
+
+
+def _is_sequence(graph: _Graph) -> bool:
+    indices = ((split_index(start)[1], split_index(end)[1]) for start, end in graph.edges)
+    return any(first and second and first != second for first, second in indices)
+
+
+def _in_layers(graph: _Graph, repeated: Sequence[str]) -> Layout:
+    """Top to bottom, but a chain or a tall graph runs left to right."""
+    if repeated:
+        return _above_the_plate(graph, repeated)
+    upright = layered(graph.names, graph.edges)
+    across, down = _size(upright)
+    is_chain = len(graph.edges) == len(graph.names) - 1 and len({y for _, y in upright.places.values()}) == len(graph.names)
+    if not is_chain and down <= _TALLEST_UPRIGHT and across <= PAGE[0]:
+        return upright
+    sideways = layered(graph.names, graph.edges, sideways=True)
+    return min(sideways, upright, key=lambda layout: max(1.0, *(size / room for size, room in zip(_size(layout), PAGE, strict=True))))
+
+
+def _size(layout: Layout) -> Point:
+    (left, top), (right, bottom) = box_of([Shape(name, point) for name, point in layout.places.items()])
+    return right - left, bottom - top
+
+
+def _above_the_plate(graph: _Graph, repeated: Sequence[str]) -> Layout:
+    """What does not repeat is kept off the plate: if need be, by edges to it that are not drawn."""
+    for unseen in ((), itertools.product([name for name in graph.names if name not in repeated], repeated)):
+        layout = layered(graph.names, list(dict.fromkeys([*graph.edges, *unseen])))
+        plate = _plate([Shape(name, layout.places[name]) for name in repeated])
+        (left, top), (right, bottom) = plate.top_left, plate.bottom_right
+        outside = (
+            y + RADIUS < top or y - RADIUS > bottom or x + half_width(name) < left or x - half_width(name) > right
+            for name, (x, y) in layout.places.items()
+            if name not in repeated
+        )
+        if all(outside):
+            break
+    return layout
+
+
+def _plate(members: Sequence[Shape]) -> Plate:
+    index = split_index(members[0].name)[1]
+    counter = name_label(str(index))
+    label = Label(rf"{counter.latex} = 1, 2, \ldots", f"{index} = 1, 2, …")
+    (left, top), (right, bottom) = box_of(members)
+    extra = max(_PLATE_MARGIN, (0.8 * width(label.latex) + 8 - (right - left)) / 2)
+    names = tuple(shape.name for shape in members)
+    return Plate((left - extra, top - _PLATE_MARGIN), (right + extra, bottom + 2 * _PLATE_MARGIN), names, label)
+
+
+def _in_slices(graph: _Graph, by_hand: Mapping[str, Point]) -> Layout:
+    """A column for each time step and a row for each sequence, under the variables that do not repeat."""
+    timed = {name: (base.removeprefix(_ONWARD), index.offset) for name in graph.names for base, index in [split_index(name)] if index}
+    bases = list(dict.fromkeys(base for base, _ in timed.values()))
+    steps = sorted({step for _, step in timed.values()})
+    whole = max(step for name, (_, step) in timed.items() if not _is_dots(name))
+    within = [(timed[start][0], timed[end][0]) for start, end in graph.edges if start in timed and end in timed and timed[start][1] == timed[end][1] == whole]
+    rows = ancestors_in_order(bases, lambda base: [start for start, end in within if end == base], bases.index)
+    slots = with_positions(
+        {base: (0.0, row * ROW) for row, base in enumerate(rows)},
+        {split_index(name)[0]: point for name, point in by_hand.items() if is_template(name)},
+    )
+    xs = [x for x, _ in slots.values()]
+    pitch = max(xs) - min(xs) + 2 * max(half_width(name) for name in timed if not _is_dots(name)) + GAP + 2
+    places = {name: (slots[base][0] + steps.index(step) * pitch, slots[base][1]) for name, (base, step) in timed.items()}
+    if fixed := [name for name in graph.names if name not in timed]:
+        above = layered(fixed, [edge for edge in graph.edges if set(edge) <= set(fixed)]).places
+        middle = (max(x for x, _ in above.values()) + min(x for x, _ in above.values())) / 2
+        shift = (min(xs) + steps.index(whole) * pitch / 2 - middle, min(y for _, y in slots.values()) - 1.3 * ROW - max(y for _, y in above.values()))
+        places |= {name: (x + shift[0], y + shift[1]) for name, (x, y) in above.items()}
+    return Layout(places, {})

@@ -1,0 +1,78 @@
+"""What a question marks on its graph."""
+
+from __future__ import annotations
+
+from symbn.model.network import Network
+from symbn.prose import Picture, Prose
+from symbn.terms.names import indexed
+from symbn.terms.types import Call, Independent, Is, Prob, Span, Term, Var
+from symbn.terms.walk import outermost, subterms, variables_in
+
+
+def observed_in(question: Term) -> list[str]:
+    """The variables that every probability and moment in the question is conditioned on a value of."""
+    found = [
+        [name for event in part.given if not isinstance(event, Var) for name in _observed(event)]
+        for _, part in outermost(question, lambda part: isinstance(part, Prob) or (isinstance(part, Call) and bool(part.given)))
+        if isinstance(part, Prob | Call)
+    ]
+    return [name for names in found[:1] for name in names if all(name in other for other in found)]
+
+
+def _observed(event: Term) -> list[str]:
+    if isinstance(event, Is):
+        return [event.variable]
+    if isinstance(event, Call):
+        return []
+    spans = [indexed(part.base, part.first) for part in subterms(event) if isinstance(part, Span)]
+    names = variables_in(event)
+    return spans or (names if len(names) == 1 and getattr(event, "relation", "") == "=" else [])
+
+
+def marked_picture(network: Network, question: Term) -> Picture:
+    """For a resolved question: its evidence shaded, and the edges that it cuts or the path that decides it."""
+    if isinstance(question, Independent):
+        return _with_path(network, question)
+    acted = [
+        name
+        for part in subterms(question)
+        if isinstance(part, Call) and part.name == "do"
+        for name in variables_in(*part.arguments)
+    ]
+    cut = tuple((parent, name) for name in acted for parent in network.parents(name))
+    return Picture(network, (*observed_in(question), *acted), cut=cut)
+
+
+def _with_path(network: Network, question: Independent) -> Picture:
+    from symbn.graph.active import active_path
+    from symbn.graph.claims import read_claim
+    from symbn.graph.separation import blockers
+
+    claim = read_claim(question)
+    finite = network.restricted(claim.variables) if network.templates else network
+    if path := active_path(finite.parents, claim):
+        return Picture(finite, claim.given, path.trail)
+    trail = _shortest_trail(finite, claim.left, claim.right)
+    return Picture(finite, claim.given, trail, blockers(finite.parents, trail, claim.given)[0].node if trail else None)
+
+
+def _shortest_trail(network: Network, left: tuple[str, ...], right: tuple[str, ...]) -> tuple[str, ...]:
+    trails: list[tuple[str, ...]] = [(name,) for name in left]
+    seen = set(left)
+    for trail in trails:
+        if trail[-1] in right:
+            return trail
+        fresh = [name for name in (*network.parents(trail[-1]), *network.children[trail[-1]]) if name not in seen]
+        seen.update(fresh)
+        trails += [(*trail, name) for name in fresh]
+    return ()
+
+
+def key_to_marks(picture: Picture) -> Prose:
+    if picture.blocked_at:
+        return ("The dashed path is blocked at ", Var(picture.blocked_at), ".")
+    if picture.trail:
+        return ("The bold path is active.",)
+    if picture.cut:
+        return ("The dotted edge is cut." if len(picture.cut) == 1 else "The dotted edges are cut.",)
+    return ()
