@@ -15,7 +15,7 @@ from symbn.planners.sheet import answer_of, solve_sheet
 from symbn.proof.checker import check_json
 from symbn.proof.derivation import Sheet
 from symbn.render.outputs import OUTPUTS
-from symbn.render.style import Style
+from symbn.render.style import style_of
 from symbn.syntax.parser import parse_question
 from symbn.terms.types import Question
 
@@ -62,7 +62,7 @@ class Solution:
         return self.markdown()
 
     def _as(self, output: str) -> str:
-        return OUTPUTS[output].write(self._sheet, Style())
+        return OUTPUTS[output].write(self._sheet, style_of(self._sheet.network))
 
 
 def answer(model: Model, question: str) -> Any:

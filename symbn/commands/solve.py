@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 import click
@@ -9,11 +10,15 @@ import click
 from symbn.commands.options import check_output, emit, model_options, read_model, showing_progress
 from symbn.errors import SymbnError, located, shortened
 from symbn.planners.sheet import answer_of, as_term, solve_sheet
-from symbn.render.outputs import OUTPUTS, format_of
-from symbn.render.style import Style
+from symbn.render.outputs import OUTPUTS, finished, format_of
+from symbn.render.style import style_of
 from symbn.syntax.parser import parse_question
 from symbn.terms.text import text
 from symbn.terms.types import Question
+
+_POINTS = {"pt": 1.0, "mm": 2.845, "cm": 28.45, "in": 72.27}
+_NARROWEST, _WIDEST = 200, 2000
+_DOCUMENTS = [name for name in OUTPUTS if name != "json"]
 
 
 @click.command()
@@ -22,6 +27,17 @@ from symbn.terms.types import Question
 @click.option("-o", "--output", metavar="FILE", help="Write to this file, in the format that its name shows.")
 @click.option("--format", "output_format", type=click.Choice(list(OUTPUTS)), help="The format of the output.")
 @click.option("--answers", is_flag=True, help="Print one line for each question, and plan no steps.")
+@click.option("--questions-only", is_flag=True, help="Leave the solutions out.")
+@click.option("--exam", is_flag=True, help="LaTeX for the exam class, with `solution` environments.")
+@click.option("--fragment", is_flag=True, help="LaTeX without a preamble, for your own template.")
+@click.option("--line-width", metavar="LENGTH", help="The width of that template's text, such as 16cm.")
+@click.option(
+    "--notation",
+    "notations",
+    multiple=True,
+    metavar="SETTINGS",
+    help='Such as "probability=P, events=signs, numbers=fractions, digits=4, vocabulary=collider, detail=brief".',
+)
 @model_options
 def solve(
     model: str,
@@ -29,6 +45,11 @@ def solve(
     output: str | None,
     output_format: str | None,
     answers: bool,
+    questions_only: bool,
+    exam: bool,
+    fragment: bool,
+    line_width: str | None,
+    notations: tuple[str, ...],
     lets: tuple[str, ...],
     normalise: bool,
 ) -> None:
@@ -36,9 +57,21 @@ def solve(
     check_output(output, model)
     if answers and output_format not in (None, "text"):
         raise SymbnError("--answers prints plain lines, so it takes no --format")
-    output_format = output_format or (format_of(output) if output and not answers else "text")
-    asked = tuple(map(_question, questions))
+    output_format = output_format or (format_of(output) if output and not answers else None)
+    output_format = output_format or ("latex" if exam or fragment else "text")
+    for flag, given, formats in (
+        ("--fragment", fragment, ["latex"]),
+        ("--exam", exam, ["latex", "pdf"]),
+        ("--questions-only", questions_only, _DOCUMENTS),
+    ):
+        if given and (answers or output_format not in formats):
+            raise SymbnError(f"{flag} does not go with {'--answers' if answers else f'{output_format} output'}")
+    width = None if line_width is None else _points(line_width, fragment)
+    asked = tuple(map(read_question, questions))
     network = read_model(model, lets, normalise, asked)
+    style = replace(
+        style_of(network, notations), solutions=not questions_only, exam=exam, fragment=fragment, line_width=width
+    )
     asked = asked or network.questions
     if not asked:
         raise SymbnError('there is no question: put one after the file, as in "P(X=1)", or on a `?` line in it', model)
@@ -46,10 +79,22 @@ def solve(
         if answers:
             content = "".join(text(as_term(answer_of(network, question)[1])) + "\n" for question in asked)
         else:
-            content = OUTPUTS[output_format].write(solve_sheet(network, asked), Style())
-    emit(content, output)
+            content = OUTPUTS[output_format].write(solve_sheet(network, asked), style)
+    emit(finished(output_format, content, output), output)
 
 
-def _question(line: str) -> Question:
+def read_question(line: str) -> Question:
     with located(place := f"in `{shortened(line, 60)}`"):
         return replace(parse_question(line), place=place)
+
+
+def _points(length: str, fragment: bool) -> float:
+    if not fragment:
+        raise SymbnError("--line-width describes your own template, so it needs --fragment")
+    match = re.fullmatch(r"\s*([0-9]{1,6}(?:\.[0-9]{1,6})?)\s*(pt|mm|cm|in)\s*", length)
+    points = float(match[1]) * _POINTS[match[2]] if match else 0
+    if not _NARROWEST <= points <= _WIDEST:
+        raise SymbnError(
+            f"--line-width is a length from {_NARROWEST}pt to {_WIDEST}pt, in pt, mm, cm or in, such as 16cm"
+        )
+    return points

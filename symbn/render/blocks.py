@@ -29,7 +29,9 @@ def mapped(block: Block, change: Change, exact_only: bool = False) -> Block:
         if not exact_only:
             return mapped_prose(parts, change)
         rough = [False, *(isinstance(part, str) and part.endswith(("≈ ", "about ")) for part in parts)]
-        return tuple(new for part, kept in zip(parts, rough, strict=False) for new in ((part,) if kept else change(part)))
+        return tuple(
+            new for part, kept in zip(parts, rough, strict=False) for new in ((part,) if kept else change(part))
+        )
 
     def term(old: Term) -> Term:
         (new,) = change(old)

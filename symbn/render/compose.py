@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from symbn.exact.values import parameters_of
 from symbn.model.network import Network
 from symbn.proof.derivation import Shown, Worked
 from symbn.prose import (
-    Amount, Block, Cite, Detail, Equations, Heading, Inline, Meets, Paragraph, Picture, Plot, Prose, Row, joined,
+    Amount,
+    Block,
+    Cite,
+    Detail,
+    Equations,
+    Heading,
+    Inline,
+    Meets,
+    Paragraph,
+    Picture,
+    Prose,
+    Row,
+    joined,
 )
 from symbn.render.abbreviations import Abbreviations
 from symbn.render.blocks import Change, mapped, mapped_prose, on_terms
@@ -20,6 +32,7 @@ from symbn.render.model_blocks import model_blocks
 from symbn.render.notation import Events, meeting_words, numbers_respelt
 from symbn.render.pictures.curves import answer_plot
 from symbn.render.pictures.marks import key_to_marks, observed_in
+from symbn.render.pictures.positions import positions_of
 from symbn.render.style import Style
 from symbn.render.wording import story, worded
 from symbn.terms.numerals import as_fraction
@@ -69,6 +82,7 @@ def compose(
     network: Network, solutions: Sequence[Worked], style: Style, folding: bool = False, drawing: bool = True
 ) -> Document:
     """`folding` adds what a web page shows on demand. Without `drawing`, pictures give way to their words."""
+    positions_of(network, strict=True)
     if not drawing:
         style = replace(style, pictures="none")
     observed = [observed_in(worked.question.term) for worked in solutions]
@@ -94,12 +108,20 @@ def compose(
 
     def finished(blocks: Iterable[Block]) -> tuple[Block, ...]:
         return tuple(
-            mapped(replace(block, lemma=None) if isinstance(block, Equations) and block.lemma not in cited else block, settled)
+            mapped(
+                replace(block, lemma=None) if isinstance(block, Equations) and block.lemma not in cited else block,
+                settled,
+            )
             for block in _with_pictures(blocks, style)
         )
 
     problems = [
-        replace(each, question=mapped_prose(each.question, settled), given=finished(each.given), solution=finished(each.solution))
+        replace(
+            each,
+            question=mapped_prose(each.question, settled),
+            given=finished(each.given),
+            solution=finished(each.solution),
+        )
         for each in problems
     ]
     return Document(network.title, finished(_respelt(block, style) for block in model), tuple(problems), numbers, style)

@@ -83,7 +83,7 @@ class _Writer:
             if problem.worded or not document.style.solutions:
                 yield self.run_in(problem)
             else:
-                yield f"\n\\subsection*{{{self.prose(problem.heading)}}}"
+                yield f"\n\\subsection*{{\\boldmath {self.prose(problem.heading)}}}"
             yield from self.blocks(problem.given)
             if problem.solution:
                 opening = ["", r"\textit{Solution.}"] if problem.worded else [""] * bool(problem.given)
@@ -93,7 +93,8 @@ class _Writer:
     def run_in(self, problem: Problem) -> str:
         label = rf"\textbf{{{problem.label}}}\enspace " if problem.label else ""
         keep = r"\nopagebreak" if problem.solution else ""
-        return f"\n\\par\\addvspace{{{'2.5ex' if problem.solution else '1ex'}}}\n{label}{self.prose(problem.question)}\\par{keep}"
+        gap = "2.5ex" if problem.solution else "1ex"
+        return f"\n\\par\\addvspace{{{gap}}}\n{label}{self.prose(problem.question)}\\par{keep}"
 
     def for_the_exam_class(self) -> Iterator[str]:
         document = self.document
@@ -141,7 +142,11 @@ class _Writer:
             case Heading(prose):
                 return f"\n\\subsubsection*{{{self.prose(prose)}}}"
             case Bullets(items):
-                return "\\begin{itemize}\n" + "".join(f"\\item{{}} {self.prose(item)}\n" for item in items) + "\\end{itemize}"
+                return (
+                    "\\begin{itemize}\n"
+                    + "".join(f"\\item{{}} {self.prose(item)}\n" for item in items)
+                    + "\\end{itemize}"
+                )
             case Equations(rows, lemma):
                 reasons = [self.prose(row.reason) for row in rows]
                 lines = aligned_lines(rows, reasons, lemma is not None, self.setter, self.room)

@@ -17,7 +17,9 @@ _WIDEST_LEFT = 125.0
 _SMALL = 0.92
 
 
-def aligned_lines(rows: Sequence[Row], reasons: Sequence[str], numbered: bool, setter: Typesetter, room: float) -> list[str]:
+def aligned_lines(
+    rows: Sequence[Row], reasons: Sequence[str], numbered: bool, setter: Typesetter, room: float
+) -> list[str]:
     """The lines of an `align`, without their line ends. `reasons` are in LaTeX already."""
     lefts = [setter.group(row.left) if row.left else None for row in rows]
     rights = [_right_side(setter, row) for row in rows]

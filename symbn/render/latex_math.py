@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from symbn.exact.values import is_arithmetic
 from symbn.prose import Arrows
 from symbn.render.elision import DOTS
-from symbn.render.notation import Shorthand
 from symbn.render.latex_names import escaped, name_latex, span_latex, state_latex
 from symbn.render.latex_width import width
+from symbn.render.notation import Shorthand
 from symbn.terms import types as t
 from symbn.terms.functions import FUNCTIONS
 from symbn.terms.numerals import as_fraction
@@ -133,7 +133,9 @@ class Typesetter:
                 return self.listed(options).wrapped(self.latex(subject) + r" \in \{", r"\}")
             case t.Not(operand):
                 return self.operand(operand, Binds.SUM).wrapped(r"\text{not }")
-            case t.Logic("and", (t.Compare("<" | "<=") as low, t.Compare("<" | "<=") as high)) if low.right == high.left:
+            case t.Logic("and", (t.Compare("<" | "<=") as low, t.Compare("<" | "<=") as high)) if (
+                low.right == high.left
+            ):
                 sign = f" {RELATIONS.get(high.relation, high.relation)} "
                 return run([self.group(low), self.operand(high.right, Binds.SUM).wrapped(sign)])
             case t.Logic(connective, operands):

@@ -13,7 +13,9 @@ _COLUMN_GAP = 12.0
 _NARROWEST_COLUMN = 60.0
 
 
-def tabulars(header: Sequence[str], rows: Sequence[Sequence[str]], caption: str, room: float, top: bool) -> Iterator[str]:
+def tabulars(
+    header: Sequence[str], rows: Sequence[Sequence[str]], caption: str, room: float, top: bool
+) -> Iterator[str]:
     """One table, or a long one in parts that each repeat its head. All cells are in LaTeX already."""
     sizes = [[width(cell, text=True) for cell in row] for row in (header, *rows)]
     widths = [max(column) for column in zip(*sizes, strict=True)]
@@ -22,7 +24,9 @@ def tabulars(header: Sequence[str], rows: Sequence[Sequence[str]], caption: str,
     head = [rf"\begin{{tabular}}{'[t]' * top}{{{columns}}}"]
     if caption:
         fits = width(caption, text=True) <= room - _COLUMN_GAP
-        head.append(rf"\multicolumn{{{len(header)}}}{{{'c' if fits else f'p{{{room - _COLUMN_GAP:.0f}pt}}'}}}{{{caption}}}\\")
+        head.append(
+            rf"\multicolumn{{{len(header)}}}{{{'c' if fits else f'p{{{room - _COLUMN_GAP:.0f}pt}}'}}}{{{caption}}}\\"
+        )
     head += [r"\toprule", _row(header), r"\midrule"]
     too_wide = sum(min(size, cap) + _COLUMN_GAP for size in widths) > room
     for part in _parts(rows, [math.ceil(1.2 * max(row) / cap) if max(row) > cap else 1 for row in sizes[1:]]):

@@ -14,7 +14,17 @@ _COMMANDS = {
     **dict.fromkeys((r"\exp", r"\det", r"\max"), 21.0),
     **dict.fromkeys((r"\sum", r"\prod", r"\int"), 16.0),
     **{r"\times": 13.5, r"\mid": 9.2, r"\perp": 11.0, r"\,": 1.9, r"\;": 3.1, r"\!": -1.8, r"\quad": 11.0},
-    **{r"\qquad": 22.0, r"\cdots": 16.5, r"\ldots": 15.0, r"\mathbb": 0.0, r"\boxed": 7.0, r"\sqrt": 11.0, r"\ln": 11.0, r"\eqref": 20.0, "{=}": 8.6},
+    **{
+        r"\qquad": 22.0,
+        r"\cdots": 16.5,
+        r"\ldots": 15.0,
+        r"\mathbb": 0.0,
+        r"\boxed": 7.0,
+        r"\sqrt": 11.0,
+        r"\ln": 11.0,
+        r"\eqref": 20.0,
+        "{=}": 8.6,
+    },
 }
 _TEXT_COMMANDS = (r"\text", r"\textit", r"\operatorname")
 

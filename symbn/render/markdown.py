@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from symbn.prose import Arrows, Block, Bullets, Cite, Equations, Grid, Heading, Inline, Meets, Paragraph, Prose
+from symbn.prose import Arrows, Block, Bullets, Cite, Equations, Grid, Heading, Inline, Paragraph, Prose
 from symbn.render.compose import Document
 from symbn.render.latex_math import RELATIONS, Typesetter
 from symbn.render.latex_names import escaped
@@ -39,7 +39,9 @@ class _Writer:
 
     def reason(self, parts: Prose) -> str:
         return "".join(
-            self.setter.in_prose(part).whole if isinstance(part, Term | Arrows) else rf"\text{{{escaped(self.words(part))}}}"
+            self.setter.in_prose(part).whole
+            if isinstance(part, Term | Arrows)
+            else rf"\text{{{escaped(self.words(part))}}}"
             for part in parts
         )
 

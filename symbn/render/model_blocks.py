@@ -7,13 +7,13 @@ import math
 from collections.abc import Sequence
 
 from symbn.graph.order import ancestors_in_order
-from symbn.terms.names import is_template
 from symbn.model.network import Network
 from symbn.model.node import DiscreteLaw, Node
 from symbn.model.table import Table
 from symbn.prose import Arrows, Block, Equations, Grid, Paragraph, Picture, Prose, Row, counted, joined
 from symbn.syntax.statements import Distribute
 from symbn.terms.functions import FUNCTIONS
+from symbn.terms.names import is_template
 from symbn.terms.types import Call, Factor, Is, Prob, State, Term, Var, as_vars
 
 _MOST_ROWS = 160
@@ -35,7 +35,9 @@ def model_blocks(network: Network, observed: Sequence[str] = ()) -> list[Block]:
         blocks.append(Picture(network, tuple(observed), in_words=_in_words(network, edges) if network.bare else ()))
     laws = [_law_blocks(node, [network.node(parent) for parent in node.parents]) for node in _roots_first(nodes)]
     tables_first = sorted(laws, key=lambda law: not all(isinstance(block, Grid) for block in law))
-    for is_equations, run in itertools.groupby(itertools.chain(*tables_first), lambda block: isinstance(block, Equations)):
+    for is_equations, run in itertools.groupby(
+        itertools.chain(*tables_first), lambda block: isinstance(block, Equations)
+    ):
         if is_equations:
             blocks.append(Equations(tuple(row for block in run if isinstance(block, Equations) for row in block.rows)))
         else:
@@ -47,7 +49,9 @@ def _roots_first(nodes: Sequence[Node]) -> list[Node]:
     """By depth, and the first slice of a sequence before what repeats."""
     by_name = {node.name: node for node in nodes}
     depths: dict[str, int] = {}
-    for name in ancestors_in_order(by_name, lambda name: [each for each in by_name[name].parents if each in by_name]):
+    for name in ancestors_in_order(
+        by_name, lambda name: [each for each in by_name[name].parents if each in by_name], str
+    ):
         depths[name] = max((depths.get(parent, 0) + 1 for parent in by_name[name].parents), default=0)
     return sorted(nodes, key=lambda node: (is_template(node.name), depths[node.name]))
 

@@ -42,8 +42,8 @@ def numbers_respelt(term: Term, style: Style) -> Term:
                 return Pow(rewritten(base, change), exponent)
             case Number(value) if style.numbers == "fractions":
                 return fraction_term(value) if (decimal_places(value) or 0) <= _MOST_PLACES else part
-            case Div(top, Number(bottom)) if style.numbers == "decimals" and (quotient := as_fraction(part)):
-                in_lowest_terms = (as_fraction(top), bottom) == (quotient.numerator, quotient.denominator)
+            case Div(_, Number(bottom)) if style.numbers == "decimals" and (quotient := as_fraction(part)):
+                in_lowest_terms = bottom == quotient.denominator
                 places = decimal_places(quotient)
                 return decimal_term(quotient) if in_lowest_terms and places and places <= _MOST_PLACES else part
         return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -53,9 +54,11 @@ OUTPUTS = {
 }
 
 
-def finished(output_format: str, content: str) -> str | bytes:
+def finished(output_format: str, content: str, output: str | None) -> str | bytes:
     if output_format != "pdf":
         return content
+    if output is None and sys.stdout.isatty():
+        raise SymbnError("a PDF cannot go to the terminal; name a file with -o")
     from symbn.render.pdf import pdf_from
 
     return pdf_from(content)

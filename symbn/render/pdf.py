@@ -52,7 +52,12 @@ def _run(engine: str, folder: str) -> str:
     environment = {**os.environ, "openout_any": "p", "max_print_line": "1000"}
     try:
         done = subprocess.run(
-            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=limits.TYPESETTING.value
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=limits.TYPESETTING.value,
         )
     except subprocess.TimeoutExpired:
         limits.TYPESETTING.refuse(f"{name} is still running")

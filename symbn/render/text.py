@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from symbn.prose import Arrows, Block, Bullets, Cite, Equations, Grid, Heading, Inline, Meets, Paragraph, Prose
+from symbn.prose import Arrows, Block, Bullets, Cite, Equations, Grid, Heading, Inline, Paragraph, Prose
 from symbn.render.compose import Document
 from symbn.render.elision import DOTS
 from symbn.terms.names import name_text

@@ -14,7 +14,19 @@ from symbn.prose import Picture
 from symbn.render.latex_width import width
 from symbn.render.pictures.layout import GAP, ROW, Edge, Layout, layered, route
 from symbn.render.pictures.positions import positions_of, with_positions
-from symbn.render.pictures.scene import RADIUS, Label, Link, Mark, Plate, Point, Scene, Shape, box_of, half_width, name_label
+from symbn.render.pictures.scene import (
+    RADIUS,
+    Label,
+    Link,
+    Mark,
+    Plate,
+    Point,
+    Scene,
+    Shape,
+    box_of,
+    half_width,
+    name_label,
+)
 from symbn.terms.names import indexed, is_template, split_index
 
 PAGE = (455.0, 480.0)
@@ -45,7 +57,11 @@ def graph_scene(picture: Picture) -> Scene:
     scene = _unmarked(_graph(picture))
     observed = set(picture.observed)
     if scene.plates:
-        observed |= {network.templates[base].name for base, index in map(split_index, observed) if index and base in network.templates}
+        observed |= {
+            network.templates[base].name
+            for base, index in map(split_index, observed)
+            if index and base in network.templates
+        }
     shapes = {
         shape.name: replace(
             shape,
@@ -59,7 +75,12 @@ def graph_scene(picture: Picture) -> Scene:
     for edge in itertools.pairwise(picture.trail):
         marks[frozenset(edge)] = "blocked" if picture.blocked_at else "active"
     links = (
-        Link(shapes[link.start.name], shapes[link.end.name], link.via, marks.get(frozenset((link.start.name, link.end.name)), ""))
+        Link(
+            shapes[link.start.name],
+            shapes[link.end.name],
+            link.via,
+            marks.get(frozenset((link.start.name, link.end.name)), ""),
+        )
         for link in scene.links
     )
     return replace(scene, shapes=tuple(shapes.values()), links=tuple(links))
@@ -81,9 +102,16 @@ def _graph(picture: Picture) -> _Graph:
 def _unrolled(network: Network, marked: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """The first few slices, and dots for the next."""
     indices = [index for _, index in map(split_index, [*network.nodes, *marked]) if index and not index.counter]
-    lags = [-index.offset for node in network.templates.values() for _, index in map(split_index, node.parents) if index and index.counter]
+    lags = [
+        -index.offset
+        for node in network.templates.values()
+        for _, index in map(split_index, node.parents)
+        if index and index.counter
+    ]
     first = min(map(network.first_index, network.templates))
-    last = max([first + _SLICES - 1 + max(lags, default=0), *(min(index.offset, first + _MOST_SLICES) for index in indices)])
+    last = max(
+        [first + _SLICES - 1 + max(lags, default=0), *(min(index.offset, first + _MOST_SLICES) for index in indices)]
+    )
     parents = {name: node.parents for name, node in network.nodes.items()}
     for position, (base, template) in itertools.product(range(first, last + 2), network.templates.items()):
         if position >= network.first_index(base) and indexed(base, position) not in parents:
@@ -131,11 +159,17 @@ def _in_layers(graph: _Graph, repeated: Sequence[str]) -> Layout:
         return _above_the_plate(graph, repeated)
     upright = layered(graph.names, graph.edges)
     across, down = _size(upright)
-    is_chain = len(graph.edges) == len(graph.names) - 1 and len({y for _, y in upright.places.values()}) == len(graph.names)
+    is_chain = len(graph.edges) == len(graph.names) - 1 and len({y for _, y in upright.places.values()}) == len(
+        graph.names
+    )
     if not is_chain and down <= _TALLEST_UPRIGHT and across <= PAGE[0]:
         return upright
     sideways = layered(graph.names, graph.edges, sideways=True)
-    return min(sideways, upright, key=lambda layout: max(1.0, *(size / room for size, room in zip(_size(layout), PAGE, strict=True))))
+    return min(
+        sideways,
+        upright,
+        key=lambda layout: max(1.0, *(size / room for size, room in zip(_size(layout), PAGE, strict=True))),
+    )
 
 
 def _size(layout: Layout) -> Point:
@@ -171,11 +205,20 @@ def _plate(members: Sequence[Shape]) -> Plate:
 
 def _in_slices(graph: _Graph, by_hand: Mapping[str, Point]) -> Layout:
     """A column for each time step and a row for each sequence, under the variables that do not repeat."""
-    timed = {name: (base.removeprefix(_ONWARD), index.offset) for name in graph.names for base, index in [split_index(name)] if index}
+    timed = {
+        name: (base.removeprefix(_ONWARD), index.offset)
+        for name in graph.names
+        for base, index in [split_index(name)]
+        if index
+    }
     bases = list(dict.fromkeys(base for base, _ in timed.values()))
     steps = sorted({step for _, step in timed.values()})
     whole = max(step for name, (_, step) in timed.items() if not _is_dots(name))
-    within = [(timed[start][0], timed[end][0]) for start, end in graph.edges if start in timed and end in timed and timed[start][1] == timed[end][1] == whole]
+    within = [
+        (timed[start][0], timed[end][0])
+        for start, end in graph.edges
+        if start in timed and end in timed and timed[start][1] == timed[end][1] == whole
+    ]
     rows = ancestors_in_order(bases, lambda base: [start for start, end in within if end == base], bases.index)
     slots = with_positions(
         {base: (0.0, row * ROW) for row, base in enumerate(rows)},
@@ -183,10 +226,15 @@ def _in_slices(graph: _Graph, by_hand: Mapping[str, Point]) -> Layout:
     )
     xs = [x for x, _ in slots.values()]
     pitch = max(xs) - min(xs) + 2 * max(half_width(name) for name in timed if not _is_dots(name)) + GAP + 2
-    places = {name: (slots[base][0] + steps.index(step) * pitch, slots[base][1]) for name, (base, step) in timed.items()}
+    places = {
+        name: (slots[base][0] + steps.index(step) * pitch, slots[base][1]) for name, (base, step) in timed.items()
+    }
     if fixed := [name for name in graph.names if name not in timed]:
         above = layered(fixed, [edge for edge in graph.edges if set(edge) <= set(fixed)]).places
         middle = (max(x for x, _ in above.values()) + min(x for x, _ in above.values())) / 2
-        shift = (min(xs) + steps.index(whole) * pitch / 2 - middle, min(y for _, y in slots.values()) - 1.3 * ROW - max(y for _, y in above.values()))
+        shift = (
+            min(xs) + steps.index(whole) * pitch / 2 - middle,
+            min(y for _, y in slots.values()) - 1.3 * ROW - max(y for _, y in above.values()),
+        )
         places |= {name: (x + shift[0], y + shift[1]) for name, (x, y) in above.items()}
     return Layout(places, {})

@@ -13,7 +13,9 @@ def observed_in(question: Term) -> list[str]:
     """The variables that every probability and moment in the question is conditioned on a value of."""
     found = [
         [name for event in part.given if not isinstance(event, Var) for name in _observed(event)]
-        for _, part in outermost(question, lambda part: isinstance(part, Prob) or (isinstance(part, Call) and bool(part.given)))
+        for _, part in outermost(
+            question, lambda part: isinstance(part, Prob) or (isinstance(part, Call) and bool(part.given))
+        )
         if isinstance(part, Prob | Call)
     ]
     return [name for names in found[:1] for name in names if all(name in other for other in found)]
@@ -46,14 +48,15 @@ def marked_picture(network: Network, question: Term) -> Picture:
 def _with_path(network: Network, question: Independent) -> Picture:
     from symbn.graph.active import active_path
     from symbn.graph.claims import read_claim
-    from symbn.graph.separation import blockers
+    from symbn.graph.separation import first_block
 
     claim = read_claim(question)
     finite = network.restricted(claim.variables) if network.templates else network
     if path := active_path(finite.parents, claim):
         return Picture(finite, claim.given, path.trail)
     trail = _shortest_trail(finite, claim.left, claim.right)
-    return Picture(finite, claim.given, trail, blockers(finite.parents, trail, claim.given)[0].node if trail else None)
+    block = first_block(finite.parents, trail, claim.given)
+    return Picture(finite, claim.given, trail, block.node if block else None)
 
 
 def _shortest_trail(network: Network, left: tuple[str, ...], right: tuple[str, ...]) -> tuple[str, ...]:

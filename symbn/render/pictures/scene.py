@@ -61,7 +61,9 @@ class Shape:
         inside, outside = 0.0, 1.0
         for _ in range(14):
             share = (inside + outside) / 2
-            inside, outside = (share, outside) if self.distance(between(self.centre, point, share)) < 0 else (inside, share)
+            inside, outside = (
+                (share, outside) if self.distance(between(self.centre, point, share)) < 0 else (inside, share)
+            )
         return between(self.centre, point, outside)
 
 
@@ -140,8 +142,14 @@ class Scene:
 
 def box_of(shapes: Sequence[Shape]) -> tuple[Point, Point]:
     return (
-        (min(shape.centre[0] - shape.half_width for shape in shapes), min(shape.centre[1] for shape in shapes) - RADIUS),
-        (max(shape.centre[0] + shape.half_width for shape in shapes), max(shape.centre[1] for shape in shapes) + RADIUS),
+        (
+            min(shape.centre[0] - shape.half_width for shape in shapes),
+            min(shape.centre[1] for shape in shapes) - RADIUS,
+        ),
+        (
+            max(shape.centre[0] + shape.half_width for shape in shapes),
+            max(shape.centre[1] for shape in shapes) + RADIUS,
+        ),
     )
 
 

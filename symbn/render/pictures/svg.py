@@ -10,7 +10,12 @@ from symbn.render.pictures.scene import RADIUS, Label, Link, Point, Scene, Shape
 
 _PIXELS_PER_POINT = 1.5
 _BLUE, _RED = "#1a4f9c", "#b3261e"
-_LINKS = {"": ("#000", 0.6, ""), "active": (_BLUE, 1.8, ""), "blocked": (_RED, 1.4, "3 2.5"), "cut": ("#666", 0.9, "1 2")}
+_LINKS = {
+    "": ("#000", 0.6, ""),
+    "active": (_BLUE, 1.8, ""),
+    "blocked": (_RED, 1.4, "3 2.5"),
+    "cut": ("#666", 0.9, "1 2"),
+}
 _CURVES = ((_BLUE, ""), (_RED, "4 3"), ("#1e6b2e", "1 2"), ("#000", "4 2 1 2"))
 _FONTS = "'Latin Modern Roman', 'STIX Two Text', Cambria, 'Times New Roman', serif"
 
@@ -37,7 +42,9 @@ def _elements(scene: Scene) -> Iterator[str]:
     yield from map(_link, scene.links)
     yield from map(_shape, scene.shapes)
     for stroke in scene.strokes:
-        pen = _pen("#000", 0.5) if stroke.curve is None else _pen(_CURVES[stroke.curve][0], 1.1, _CURVES[stroke.curve][1])
+        pen = (
+            _pen("#000", 0.5) if stroke.curve is None else _pen(_CURVES[stroke.curve][0], 1.1, _CURVES[stroke.curve][1])
+        )
         yield f'<polyline points="{" ".join(map(_point, stroke.points))}" fill="none" stroke-linejoin="round" {pen}/>'
     yield from (_text(note.at, note.label, note.anchor, 9) for note in scene.notes)
 
@@ -48,7 +55,9 @@ def _shape(shape: Shape) -> str:
     (x, y), half = shape.centre, shape.half_width
     pen = _pen(_RED if shape.blocking else "#000", 1.8 if shape.blocking else 0.6, "3 2" if shape.hidden else "")
     corner = RADIUS if half == RADIUS else RADIUS - 4
-    outline = _rectangle(x - half, y - RADIUS, 2 * half, 2 * RADIUS, corner, f'fill="{"#ccc" if shape.observed else "#fff"}" {pen}')
+    outline = _rectangle(
+        x - half, y - RADIUS, 2 * half, 2 * RADIUS, corner, f'fill="{"#ccc" if shape.observed else "#fff"}" {pen}'
+    )
     return f'<g class="node{" observed" * shape.observed}">{outline}{_text(shape.centre, name_label(shape.name))}</g>'
 
 

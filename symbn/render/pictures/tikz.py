@@ -32,7 +32,8 @@ def _lines(scene: Scene) -> Iterator[str]:
     names = {shape.name: f"n{number}" for number, shape in enumerate(scene.shapes, 1)}
     for plate in scene.plates:
         yield rf"\draw[rounded corners, black!60] {_point(plate.top_left)} rectangle {_point(plate.bottom_right)}"
-        yield rf"\node[above left, inner sep=3pt, font=\scriptsize] at {_point(plate.bottom_right)} {{${plate.label.latex}$}}"
+        corner = _point(plate.bottom_right)
+        yield rf"\node[above left, inner sep=3pt, font=\scriptsize] at {corner} {{${plate.label.latex}$}}"
     for shape in scene.shapes:
         label = name_latex(shape.name) if shape.outlined else r"\cdots"
         yield rf"\node[{_shape(shape)}] ({names[shape.name]}) at {_point(shape.centre)} {{${label}$}}"
