@@ -10,6 +10,7 @@ from symbn.exact.values import is_arithmetic, is_operation, same
 from symbn.exact.writing import has_decimals, term_of
 from symbn.model.deterministic import Deterministic
 from symbn.model.events import all_assignments, cells, holds
+from symbn.model.leaves import is_density_entry, normal_formula, normal_of
 from symbn.proof.matching import LemmaIndex
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.algebra import written_size
@@ -157,6 +158,8 @@ def _numbers(use: Use, index: LemmaIndex, term: Term, states: Assignment) -> Ter
                 return table.entry(cell)
         if is_operation(part):
             return None
+        if is_density_entry(use.network, part):
+            return term_of(use.value(normal_formula(normal_of(use.network, part, states))))
         return cited(part) or use.fail(f"{shortened(text(part))} is neither an entry nor worked out by a cited lemma")
 
     return rewritten(term, change)
