@@ -3,9 +3,10 @@
 import json
 from fractions import Fraction
 from pathlib import Path
+from unittest import mock
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import symbn
@@ -14,6 +15,7 @@ from symbn.errors import LimitError, ProofError, SymbnError, UndefinedError
 from symbn.exact.ordering import Undecided
 from symbn.loading import parse_network
 from symbn.model.resolve import resolve
+from symbn.planners.argmax.results import assignments_in
 from symbn.planners.proof import Proof
 from symbn.planners.sheet import solve_sheet
 from symbn.syntax.parser import parse_question, parse_term
@@ -96,9 +98,7 @@ def test_the_engine_maximises_formulas_or_gives_up(data, world):
         return
     for p in (Fraction(1, 101), Fraction(97, 101)):
         world.parameters = {"p": p}
-        assert tuple(dict(zip(targets, map(str, tie), strict=True)) for tie in ties) == enumerated(
-            world, network, probability
-        )
+        assert assignments_in(network, term, ties.term(network, targets)) == enumerated(world, network, probability)
 
 
 def test_marginal_map_is_not_a_part_of_the_most_probable_explanation():
@@ -178,10 +178,41 @@ def test_refusals(model, question, message):
         symbn.answer(symbn.parse(model), question)
 
 
-def test_too_many_ties_are_refused():
-    model = symbn.parse("\n".join(f"P(X{i}=1) = 1/2" for i in range(50)))
-    with pytest.raises(LimitError, match="ties or more"):
-        symbn.answer(model, f"argmax P({', '.join(f'X{i}' for i in range(50))})")
+@given(st.data(), worlds(most=5))
+def test_ties_written_as_one_event_are_the_same_ties(data, world):
+    probability = data.draw(objectives(world))
+    expected = enumerated(world, parse_network(world.text()), probability)
+    assume(expected)
+    with mock.patch("symbn.model.ties._MOST_STATES_SPELT_OUT", 0):
+        found = symbn.solve(symbn.parse(world.text()), f"argmax {probability}").answer
+    assert sorted(found, key=str) == sorted(expected, key=str)
+
+
+def test_ties_too_many_to_list_are_all_reported(run, tmp_path):
+    lines = [f"P(X{i}=1) = 1/2\nY{i} := not X{i}" for i in range(40)]
+    (tmp_path / "coins.bn").write_text("\n".join([*lines, "P(Z=1) = 0.6"]))
+    question = f"argmax P(Z, {', '.join(f'X{i}' for i in range(40))}, Y0)"
+    _, printed, _ = run("solve", tmp_path / "coins.bn", question, "--answers")
+    assert printed.startswith("Z=1, X0=0 and Y0=1 or X0=1 and Y0=0, X1 in {0, 1}, X2 in")
+    solution = symbn.solve(symbn.load(tmp_path / "coins.bn"), question)
+    ties = solution.answer
+    assert len(ties) == 2**40 and "1,099,511,627,776" in str(solution)
+    assert ties[-1] == {"Z": "1", **{f"X{i}": "1" for i in range(40)}, "Y0": "0"}
+    assert ties[1] in ties and ties[1] | {"Y0": "0"} not in ties and ties[1] | {"Z": "0"} not in ties
+    assert ties[:2] == (next(iter(ties)), ties[1])
+
+
+def test_too_many_ties_that_depend_on_each_other_are_refused(monkeypatch):
+    monkeypatch.setenv("SYMBN_MAX_ENUMERATION", "5000")
+    model = symbn.parse(
+        "X[t]: a, b, c\nP(X[1]) = 1/3, 1/3, 1/3\n"
+        + "\n".join(
+            f"P(X[t] | X[t-1]={state}) = {row}"
+            for state, row in zip("abc", ["0, .5, .5", ".5, 0, .5", ".5, .5, 0"], strict=True)
+        )
+    )
+    with pytest.raises(LimitError, match="ties that depend on each other"):
+        symbn.answer(model, "argmax P(X[1..30])")
 
 
 @pytest.mark.parametrize("forged", ["Y=a", "Y=a; Y=b; Y=c", "Y=c"])

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from typing import Any
+from functools import partial, reduce
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from symbn.exact.values import is_zero, reduced
 from symbn.graph.elimination import greedy_order, plain_fill, table_size, weighted_fill
 from symbn.model.network import Network
 from symbn.model.node import Piece
+from symbn.model.ties import Ties
 from symbn.progress import tracked
 from symbn.terms.types import Term
 
@@ -48,10 +49,8 @@ class _Ordered:
         return not is_zero(self.value)
 
 
-def most_probable(
-    network: Network, targets: Sequence[str], given: Sequence[Term], extra: Sequence[Piece] = ()
-) -> list[tuple[int, ...]]:
-    """Every combination of the targets' states that maximises P(targets, given), by position and in order."""
+def most_probable(network: Network, targets: Sequence[str], given: Sequence[Term], extra: Sequence[Piece] = ()) -> Ties:
+    """Every combination of the targets' states that maximises P(targets, given)."""
     potentials, atoms = in_one_ring(*relevant_tables(network, targets, given, extra))
     possible = possible_states(potentials, ())
     tables = _without_others(with_states(potentials, possible), targets, atoms)
@@ -60,12 +59,12 @@ def most_probable(
     buckets, constants = _maximised(tables, _order(tables))
     if not all(table.array.item() for table in constants):
         raise impossible(given)
-    chosen = _traced_back(buckets)
-    zeros = np.zeros(max(map(len, chosen.values()), default=1), int)
-    columns = [
-        possible[name][chosen.get(name, zeros)] if name in possible else chosen.get(name, zeros) for name in targets
-    ]
-    return sorted(map(tuple, np.transpose(columns).tolist()))
+    states = {name: network.states(name) for name in targets}
+    states |= {name: tuple(states[name][index] for index in possible[name]) for name in targets if name in possible}
+    ties = Ties({name: left[0] for name, left in states.items() if name in possible and len(left) == 1}, [])
+    for name, scope, bucket in reversed(buckets):
+        ties.choose(name, scope, partial(_best_states, name, scope, bucket, states))
+    return ties
 
 
 def _without_others(potentials: Sequence[Potential], targets: Sequence[str], atoms: Atoms) -> list[Potential]:
@@ -116,17 +115,19 @@ def _order(tables: Sequence[Potential]) -> list[str]:
     return order
 
 
-Bucket = tuple[str, list[Potential]]
+Bucket = tuple[str, list[str], list[Potential]]
+"""A variable, its neighbours, and the tables that mention it when its turn comes."""
 
 
 def _maximised(tables: Sequence[Potential], order: Sequence[str]) -> tuple[list[Bucket], list[Potential]]:
-    """Each variable with the tables that mention it when its turn comes; and the constants that are left."""
+    """The buckets, and the constants that are left."""
     turn = {name: index for index, name in enumerate(order)}
     waiting: list[list[Potential]] = [[] for _ in range(len(order) + 1)]
 
     def file(table: Potential) -> None:
         waiting[min(map(turn.__getitem__, table.variables), default=len(order))].append(table)
 
+    buckets = []
     for table in tables:
         file(table)
     for name in tracked(order, "Maximising"):
@@ -137,7 +138,8 @@ def _maximised(tables: Sequence[Potential], order: Sequence[str]) -> tuple[list[
         arrays = [_spread(table, [name, *rest])[..., None] for table in bucket]
         best = reduce(np.maximum, (reduce(np.multiply, layers) for layers in zip(*arrays, strict=True)))
         file(Potential(tuple(rest), best[..., 0], None))
-    return list(zip(order, waiting, strict=False)), waiting[-1]
+        buckets.append((name, rest, bucket))
+    return buckets, waiting[-1]
 
 
 def _spread(table: Potential, variables: Sequence[str]) -> Array:
@@ -146,22 +148,13 @@ def _spread(table: Potential, variables: Sequence[str]) -> Array:
     return own[tuple(slice(None) if name in table.variables else None for name in variables)]
 
 
-def _traced_back(buckets: Sequence[Bucket]) -> dict[str, Array]:
-    """Each variable's state in each best assignment. Any best choice can be completed, so ties only ever multiply."""
-    chosen: dict[str, Array] = {}
-    count = 1
-    for name, bucket in reversed(buckets):
-        states = np.arange(bucket[0].array.shape[bucket[0].variables.index(name)])[None, :]
-        slices: list[Any] = [
-            table.array[tuple(states if other == name else chosen[other][:, None] for other in table.variables)]
-            for table in bucket
-        ]
-        products = np.broadcast_to(reduce(np.multiply, slices), (count, states.size))
-        is_best = products >= products.max(axis=1, keepdims=True)
-        if (ties := int(np.count_nonzero(is_best))) > count:
-            limits.ENUMERATION.check(ties * len(buckets), f"listing {ties:,} ties or more")
-        earlier, own = np.nonzero(is_best)
-        if ties > count:
-            chosen, count = {other: column[earlier] for other, column in chosen.items()}, ties
-        chosen[name] = own
-    return chosen
+def _best_states(
+    name: str,
+    scope: Sequence[str],
+    bucket: Sequence[Potential],
+    states: Mapping[str, Sequence[str]],
+    chosen: Sequence[str],
+) -> list[str]:
+    fixed = {other: states[other].index(state) for other, state in zip(scope, chosen, strict=True)}
+    products = reduce(np.multiply, (table.at(fixed).array for table in bucket))
+    return list(itertools.compress(states[name], products >= products.max(keepdims=True)))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from symbn.errors import LimitError
 from symbn.model.network import Network
+from symbn.model.ties import ties_in_event
 from symbn.planners.argmax.answers import best_states
 from symbn.planners.argmax.max_product import by_max_product, suits_max_product
+from symbn.planners.argmax.results import assignments_in
 from symbn.planners.argmax.whole_table import by_whole_table
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Proof
@@ -13,7 +15,7 @@ from symbn.proof.derivation import Lemma
 from symbn.proof.rules.argmax import is_argmax, objective_of
 from symbn.proof.rules.probability import is_plain
 from symbn.prose import Amount, Prose, joined
-from symbn.terms.types import Is, Prob, Series, Term, as_vars
+from symbn.terms.types import Prob, Series, Term, as_vars
 from symbn.terms.walk import symbols_in, variables_in
 
 _MOST_VARIABLES_NAMED = 5
@@ -22,7 +24,7 @@ _MOST_ANCESTORS_FOR_A_REMARK = 24
 
 def _answer(network: Network, question: Term) -> Term:
     objective = objective_of(network, question)
-    return objective.answer(best_states(network, objective))
+    return best_states(network, objective).term(network, objective.targets)
 
 
 def _derive(proof: Proof, question: Term) -> Lemma:
@@ -45,18 +47,12 @@ def _ties(answer: Term) -> tuple[Term, ...]:
     return answer.items if isinstance(answer, Series) else (answer,)
 
 
-def _to_python(network: Network, question: Term, answer: Term) -> tuple[dict[str, str], ...]:
-    return tuple(
-        {event.variable: event.state for event in tie.children() if isinstance(event, Is)} for tie in _ties(answer)
-    )
-
-
 def _how_probable(proof: Proof, question: Term, answer: Term) -> Prose:
     network, ties = proof.network, _ties(answer)
     asked = objective_of(network, question).probability
     if not asked.given or not is_plain(network, asked) or proof.known(asked) or network.is_entry(asked):
         return ()
-    if len(network.ancestors(variables_in(asked))) > _MOST_ANCESTORS_FOR_A_REMARK:
+    if len(network.ancestors(variables_in(asked))) > _MOST_ANCESTORS_FOR_A_REMARK or ties_in_event(ties[0]).choices:
         return ()
     try:
         with proof.aside():
@@ -68,4 +64,4 @@ def _how_probable(proof: Proof, question: Term, answer: Term) -> Prose:
     return ("Given the evidence, ", "each" if len(ties) > 1 else "it", " has probability ", Amount(chance), ".")
 
 
-KINDS = (Kind(lambda network, term: is_argmax(term), _derive, _answer, _heading, _to_python, _how_probable),)
+KINDS = (Kind(lambda network, term: is_argmax(term), _derive, _answer, _heading, assignments_in, _how_probable),)

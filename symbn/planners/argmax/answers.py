@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from symbn.engine.argmax import most_probable
+from symbn.engine.argmax_paths import most_probable_paths
 from symbn.engine.discrete import distribution
 from symbn.errors import SymbnError, listed, shortened
 from symbn.exact.ordering import Undecided, compare, contenders, largest
@@ -16,11 +17,12 @@ from symbn.exact.writing import term_of
 from symbn.model.events import cells
 from symbn.model.intervention import intervened
 from symbn.model.network import Network
+from symbn.model.ties import Ties, listed_ties
 from symbn.planners.kind import kind_of
 from symbn.proof.rules.argmax import Objective
 from symbn.proof.rules.probability import is_plain
 from symbn.terms.text import text
-from symbn.terms.types import Cases, Prob, Symbol
+from symbn.terms.types import Cases, Is, Items, Prob, Symbol
 
 MOST_FORMULAS_COMPARED = 512
 """Up to this many cells, formulas are compared as wholes. That settles more than comparing their factors does."""
@@ -28,8 +30,10 @@ MOST_FORMULAS_COMPARED = 512
 _MOST_CONTENDERS_NAMED = 6
 
 
-def best_states(network: Network, objective: Objective) -> list[Sequence[str]]:
+def best_states(network: Network, objective: Objective) -> Ties:
     probability = objective.probability
+    if paths := most_probable_paths(network, objective.targets, probability.given):
+        return paths
     states = list(map(network.states, objective.targets))
     if objective.actions:
         network, asked = intervened(network, probability)
@@ -44,11 +48,10 @@ def best_states(network: Network, objective: Objective) -> list[Sequence[str]]:
     elif network.has_parameters and cells(network, objective.targets) <= MOST_FORMULAS_COMPARED:
         values = distribution(network, objective.targets, probability.given)
     else:
-        ties = most_probable(network, objective.targets, probability.given)
-        return [[options[index] for options, index in zip(states, tie, strict=True)] for tie in ties]
+        return most_probable(network, objective.targets, probability.given)
     combinations = list(itertools.product(*states))
     try:
-        return [combinations[position] for position in largest(values, network.ranges)]
+        return listed_ties(objective.targets, map(combinations.__getitem__, largest(values, network.ranges)))
     except Undecided:
         raise _it_depends(network, objective, combinations, values) from None
 
@@ -64,7 +67,7 @@ def _it_depends(
     winners = [
         shortened(
             " or ".join(
-                text(objective.answer([states]))
+                text(Items(tuple(map(Is, objective.targets, states))))
                 for states, value in zip(combinations, values, strict=True)
                 if same(value, rival)
             )

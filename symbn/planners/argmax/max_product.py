@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from symbn.model.events import cells
 from symbn.model.intervention import actions_and_evidence
 from symbn.model.network import simple_variables
+from symbn.model.ties import ties_in_event
 from symbn.planners.argmax.answers import MOST_FORMULAS_COMPARED
 from symbn.planners.argmax.wording import conclude, say_that_the_joint_will_do
 from symbn.planners.discrete.eliminating import bucket_sums, definitions_in, new_factors, order_for
@@ -58,7 +59,7 @@ def by_max_product(proof: Proof, question: Term, objective: Objective) -> Lemma:
         proof.say("The tables of these factors are in the saved derivation.")
     draft = proof.chain(question).apply("trace_back", *heads, lemmas=[product, *tables.values()])
     proof.say("Now go back from the last table to the first, and take each best state given those already chosen.")
-    if in_full and isinstance(draft.line, Items):
+    if in_full and isinstance(draft.line, Items) and not ties_in_event(draft.line).choices:
         _say_the_way_back(proof, heads, order, draft.line)
     return conclude(draft, objective, "So ")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from symbn.model.ties import ties_in_event
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.argmax import Objective
@@ -31,7 +32,9 @@ def conclude(draft: Draft, objective: Objective, *lead: Inline) -> Lemma:
     proof.show(lemma, equations=False)
     ties = lemma.end.items if isinstance(lemma.end, Series) else (lemma.end,)
     what = "state" if len(objective.targets) == 1 else "assignment"
-    if len(ties) == 1:
+    if (count := ties_in_event(ties[0]).count) > 1:
+        proof.say(*lead, f"there is a tie between {counted(count, what)}, namely all those in which")
+    elif len(ties) == 1:
         proof.say(*lead, f"the most probable {what} is")
     else:
         rest = f", of which the first {_MOST_TIES_SHOWN} are" if len(ties) > _MOST_TIES_SHOWN else ":"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,13 +11,14 @@ from symbn.errors import SymbnError, shortened
 from symbn.exact.ordering import largest
 from symbn.exact.ratio import Ratio, Value
 from symbn.model.network import Network
+from symbn.model.ties import listed_ties
 from symbn.proof.derivation import Lemma
 from symbn.proof.matching import unordered
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.terms.binding import free_variables
 from symbn.terms.names import name_text
 from symbn.terms.text import text
-from symbn.terms.types import Call, Cases, Is, Items, Phrase, Prob, Series, Span, Term, Var
+from symbn.terms.types import Call, Cases, Is, Items, Phrase, Prob, Span, Term, Var
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,6 @@ class Objective:
     def joint(self) -> Prob:
         """The same but for a factor that does not depend on the targets."""
         return Prob((*self.probability.events, *self.evidence), self.actions)
-
-    def answer(self, ties: Iterable[Sequence[str]]) -> Term:
-        """From the targets' states in each best assignment."""
-        lines = tuple(Items(tuple(map(Is, self.targets, states))) for states in ties)
-        return Series(lines) if len(lines) > 1 else lines[0]
 
 
 def is_argmax(term: Term) -> bool:
@@ -92,11 +88,6 @@ def strictly_best(use: Use, values: Sequence[Value]) -> list[int]:
     return positions
 
 
-def in_order(network: Network, targets: Sequence[str], ties: Iterable[Sequence[str]]) -> list[Sequence[str]]:
-    nodes = list(map(network.node, targets))
-    return sorted(ties, key=lambda tie: [node.state_index(state) for node, state in zip(nodes, tie, strict=True)])
-
-
 @rule()
 def largest_cell(use: Use) -> Rewrite:
     """argmax P(X | e) = the states of the largest cells in the cited table, of P(X | e) or of P(X, e)"""
@@ -108,7 +99,6 @@ def largest_cell(use: Use) -> Rewrite:
     if not isinstance(table, Cases) or sorted(table.variables) != sorted(objective.targets):
         use.fail(f"chain {lemma.number} does not end on a table over the variables asked about")
     cells = list(itertools.product(*table.states))
-    places = list(map(table.variables.index, objective.targets))
     best = strictly_best(use, list(map(use.value, table.values)))
-    ties = ([cells[position][place] for place in places] for position in best)
-    return Rewrite(objective.answer(in_order(use.network, objective.targets, ties)))
+    ties = listed_ties(table.variables, map(cells.__getitem__, best))
+    return Rewrite(ties.term(use.network, objective.targets))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from symbn import limits
@@ -12,10 +13,11 @@ from symbn.exact.decimals import rounded
 from symbn.exact.ordering import largest
 from symbn.exact.writing import has_decimals, term_of
 from symbn.model.events import all_assignments, cells
+from symbn.model.ties import Ties
 from symbn.proof.matching import unordered
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.algebra import never_negative
-from symbn.proof.rules.argmax import in_order, objective_of, require_about, strictly_best
+from symbn.proof.rules.argmax import objective_of, require_about, strictly_best
 from symbn.proof.rules.probability import is_plain
 from symbn.prose import Grid, Prose, joined
 from symbn.terms.binding import Assignment, cell_index, free_variables
@@ -120,20 +122,16 @@ def trace_back(use: Use) -> Rewrite:
     maxima, numbers = [_maximum(use, head) for head in use.arguments], _Numbers(use)
     for constant in _left_over(use, factors_of(use.lemmas[0].end), objective.targets, maxima):
         use.require_nonzero(use.value(numbers.at(constant, {})))
-    ties: list[dict[str, str]] = [{}]
+
+    def best_states(maximum: Maximum, chosen: Sequence[str]) -> list[str]:
+        products = numbers.candidates(maximum, dict(zip(free_variables(maximum.head), chosen, strict=True)))
+        options = use.network.states(maximum.variable)
+        return [options[position] for position in strictly_best(use, list(map(use.value, products)))]
+
+    ties = Ties({}, [])
     for maximum in reversed(maxima):
-        options, scope = use.network.states(maximum.variable), free_variables(maximum.head)
-        best: dict[tuple[str, ...], list[int]] = {}
-        for states in list(ties):
-            if (key := tuple(states[name] for name in scope)) not in best:
-                products = numbers.candidates(maximum, dict(zip(scope, key, strict=True)))
-                best[key] = strictly_best(use, list(map(use.value, products)))
-            first, *others = (options[position] for position in best[key])
-            ties += ({**states, maximum.variable: other} for other in others)
-            states[maximum.variable] = first
-        limits.ENUMERATION.check(len(ties) * len(maxima), f"listing {len(ties):,} ties or more")
-    listed = ([states[name] for name in objective.targets] for states in ties)
-    return Rewrite(objective.answer(in_order(use.network, objective.targets, listed)))
+        ties.choose(maximum.variable, free_variables(maximum.head), partial(best_states, maximum))
+    return Rewrite(ties.term(use.network, objective.targets))
 
 
 def _left_over(use: Use, factors: Sequence[Term], targets: Sequence[str], maxima: Sequence[Maximum]) -> list[Term]:
