@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symbn.errors import SymbnError, shortened
 from symbn.graph.order import Parents
-from symbn.graph.separation import separated
+from symbn.graph.separation import reached, separated
 from symbn.terms.names import name_text
 from symbn.terms.text import text
 from symbn.terms.types import Independent, Items, Symbol, Term, Var, as_vars
@@ -34,6 +34,16 @@ class Claim(NamedTuple):
 
     def separated_in(self, parents: Parents) -> bool:
         return separated(parents, self.left, self.right, self.given)
+
+    def core(self, parents: Parents) -> Claim:
+        """The claim without the variables that the graph makes irrelevant to it. Each holds only if the other does."""
+        left, right, given = self
+        heard = reached(parents, right, (*left, *given), ())
+        left = tuple(name for name in left if name in heard)
+        heard = reached(parents, left, (*right, *given), ())
+        right = tuple(name for name in right if name in heard)
+        heard = reached(parents, (*left, *right), given, ())
+        return Claim(left, right, tuple(name for name in given if name in heard))
 
     def among(self, names: Collection[str]) -> Claim:
         """What the claim says once all other variables are constants. A side may come out empty."""

@@ -1,0 +1,144 @@
+"""A claim that the graph leaves open, settled by the numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from symbn.exact.ratio import Value
+from symbn.exact.values import value_of
+from symbn.exact.writing import has_decimals, term_of
+from symbn.graph.claims import Claim
+from symbn.model.events import cells
+from symbn.model.network import Network
+from symbn.planners.independence.cells import MOST_CELLS_COMPARED
+from symbn.planners.independence.explain import named
+from symbn.planners.proof import Proof
+from symbn.proof.contingency import Contingency, Sides, Weighed
+from symbn.proof.derivation import Lemma
+from symbn.proof.rules.independence import cited_table, connected, ways_to_differ
+from symbn.prose import Cite, Detail, Grid, Prose, counted, joined
+from symbn.terms.types import ZERO, Add, Compare, Mul, Neg, Prob, State, Term, Var, as_vars
+from symbn.terms.walk import variables_in
+
+_MOST_CELLS_SUMMED = 9
+_MOST_ROWS_SHOWN = 36
+
+
+def show_cell(proof: Proof, claim: Claim, cell: Sides) -> list[Lemma]:
+    """Work out the two sides in a cell where they differ."""
+    left, right = variables_in(*cell.left), variables_in(*cell.right)
+    if len(left) + len(right) < len(claim.left) + len(claim.right):
+        proof.say("It is enough to look at ", *named([*left, *right]), ": if they are dependent, so are the sets.")
+    table = None
+    if cells(proof.network, [*left, *right]) <= _MOST_CELLS_SUMMED:
+        table = proof.derive(Prob(as_vars([*left, *right]), cell.given), "The joint distribution is")
+        proof.say("Summing ", Cite(table.number), " gives the margins:")
+    joint = table or proof.derive(cell.joint, "First,")
+    first, second = (_margin(proof, *margin, table) for margin in ((cell.first, right), (cell.second, left)))
+    product = proof.chain(cell.product).apply("cite", lemmas=[first, second], detail=Detail.BRIEF)
+    proof.say("So")
+    product.calculate().finish(final=False)
+    value = proof.chain(cell.joint).apply("cite", lemmas=[joint]).line
+    proof.say("But ", Compare("=", cell.joint, value), ".")
+    return [joint, first, second]
+
+
+def _margin(proof: Proof, term: Prob, others: Sequence[str], table: Lemma | None) -> Lemma:
+    if table is None:
+        return proof.derive(term, "Next,")
+    draft = proof.chain(term).apply("sum_rule", *as_vars(others), detail=Detail.FULL, explained=False)
+    draft.apply("write_out", detail=Detail.FULL, explained=False).apply("cite", lemmas=[table], explained=False)
+    return draft.calculate().finish(final=False)
+
+
+def is_compared_whole(network: Network, claim: Claim) -> bool:
+    """With parameters, only the whole table gives the exact condition for independence."""
+    return network.has_parameters and cells(network, claim.variables) <= MOST_CELLS_COMPARED
+
+
+def show_every_cell(proof: Proof, claim: Claim) -> Lemma:
+    """Work out the joint table of the claim's variables, and compare the two sides in all of it."""
+    lemma = joint_lemma(proof, claim.variables)
+    table = cited_table([lemma], claim.variables)
+    assert table is not None
+    if table.holds(claim):
+        show_agreement(proof, claim, table, has_decimals(lemma.cited_form))
+    else:
+        _show_condition(proof, claim, table)
+    return lemma
+
+
+def joint_lemma(proof: Proof, names: Sequence[str]) -> Lemma:
+    """The joint table of some variables. It is not shown again if it is the model."""
+    term = Prob(as_vars(names))
+    if proof.network.joint and proof.network.is_entry(term):
+        return proof.chain(term).apply("tabulate").finish(show=False)
+    return proof.derive(term, "The joint distribution is")
+
+
+def show_agreement(proof: Proof, claim: Claim, table: Contingency, decimal: bool = False) -> None:
+    sides, rows = Sides.of(claim), list(table.cells(claim))
+    possible = " whose condition can occur" if len(rows) < cells(proof.network, claim.variables) else ""
+    always = ", whatever the parameters are" if proof.network.has_parameters else ""
+    if len(rows) > _MOST_ROWS_SHOWN:
+        proof.say("In all ", counted(len(rows), "cell"), possible, ", ", sides.equation, always, ".")
+        return
+    proof.say(f"The two sides agree in every cell{possible}{always}:")
+    proof.add(_grid(claim, [sides.joint, sides.product], [(cell, two_sides(cell, decimal)) for cell in rows]))
+
+
+def two_sides(cell: Weighed, decimal: bool = False) -> list[Term]:
+    """P(a, b | c), and P(a | c) * P(b | c) before it is multiplied out."""
+    joint, left, right = (
+        term_of(_as_value(weight) / _as_value(cell.given), decimal) for weight in (cell.joint, cell.left, cell.right)
+    )
+    return [joint, Mul((left, right))]
+
+
+def mismatch(cell: Sides, joint: Term, margins: Term) -> Prose:
+    product = term_of(value_of(margins), has_decimals(margins))
+    return (Compare("=", cell.joint, joint), ", but ", Compare("=", cell.product, margins), " = ", product)
+
+
+def _show_condition(proof: Proof, claim: Claim, table: Contingency) -> None:
+    sides = Sides.of(claim)
+    whole: list[Term] = [Prob(sides.events), *([Prob(sides.given)] if claim.given else [])]
+    margins = Mul((Prob((*sides.left, *sides.given)), Prob((*sides.right, *sides.given))))
+    gap = Add((Mul(tuple(whole)) if claim.given else whole[0], Neg(margins)))
+    scale = _as_value(next(table.cells(claim._replace(given=()))).given) ** 2
+    rows = [(cell, [term_of(_as_value(cell.gap) / scale)]) for cell in table.differing(claim)]
+    proof.say("The claim is that ", Compare("=", gap, ZERO), " in every cell.")
+    if len(rows) <= _MOST_ROWS_SHOWN:
+        proof.say("Where that is not an identity, the difference is:")
+        proof.add(_grid(claim, ["difference"], rows))
+    shared, ways = ways_to_differ(proof.network, table, claim)
+    if not shared and not ways:
+        proof.say("One of these differences is never 0, so ", replace(claim.term, negated=True), ".")
+        return
+    cases: list[Term | Prose] = [_negated(condition) for condition in shared]
+    if ways:
+        together = [connected("or", list(map(_negated, way))) for way in ways]
+        cases.append(("both " * (len(together) == 2 and bool(shared)), connected("and", together)))
+    proof.say("So ", claim.term, " holds exactly when ", *joined(cases, " or "), ".")
+    proof.say("In general, then, ", replace(claim.term, negated=True), ".")
+
+
+def _negated(condition: Term) -> Term:
+    assert isinstance(condition, Compare)
+    return replace(condition, relation="=")
+
+
+def _as_value(weight: Value | int) -> Value:
+    return Fraction(weight) if isinstance(weight, int) else weight
+
+
+def _grid(claim: Claim, heads: Sequence[Term | str], rows: Sequence[tuple[Weighed, list[Term]]]) -> Grid:
+    names = (*claim.given, *claim.left, *claim.right)
+    return Grid(
+        (*((Var(name),) for name in names), *((head,) for head in heads)),
+        tuple(
+            (*((State(cell.states[name]),) for name in names), *((value,) for value in values)) for cell, values in rows
+        ),
+    )

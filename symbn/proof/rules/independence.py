@@ -1,0 +1,150 @@
+"""Verdicts on a claim of independence: by algebra, by a counterexample, or by the numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from symbn.exact.ranges import nonzero_conditions
+from symbn.exact.ratio import Value
+from symbn.exact.values import is_arithmetic, is_zero, value_of
+from symbn.graph.claims import Claim, read_claim
+from symbn.model.network import Network
+from symbn.proof.contingency import Contingency, Sides
+from symbn.proof.derivation import Lemma
+from symbn.proof.matching import unordered
+from symbn.proof.possibility import Evidence
+from symbn.proof.rule import Rewrite, Use, rule
+from symbn.proof.rules.numbers import with_numbers
+from symbn.terms.types import Cases, Is, Logic, Prob, Term, as_vars, phrase
+
+INDEPENDENT = phrase("independent")
+DEPENDENT = phrase("dependent")
+NOT_IMPLIED = phrase("not implied")
+
+
+def claim_about(network: Network, term: Term) -> Claim:
+    claim = read_claim(term)
+    if network.templates:
+        network.ancestors(claim.variables)  # refuses X[t], whose ancestors never end
+    return claim
+
+
+@rule()
+def factorises(use: Use) -> Rewrite:
+    """A _|_ B | C = independent, if the cited lemma has P(A, B | C) = P(A | C) * P(B | C) on the bare graph"""
+    sides = Sides.of(claim_about(use.network, use.term))
+    use.require(len(use.foreign_lemmas) == 1, "the rule cites one lemma about the graph without its tables")
+    (lemma,) = use.foreign_lemmas
+    graph = lemma.network
+    use.require(graph.bare and not graph.templates, "the lemma has to hold whatever the tables are")
+    for node in graph.nodes.values():
+        same = set(node.parents) == set(use.network.parents(node.name))
+        use.require(same and len(node.states) > 1, f"the lemma is about some other graph: see {node.name}")
+    use.require(
+        unordered(lemma.start) == unordered(sides.joint) and unordered(lemma.end) == unordered(sides.product),
+        "the lemma is not the claim's equation",
+    )
+    return Rewrite(INDEPENDENT)
+
+
+@rule()
+def narrow_claim(use: Use) -> Rewrite:
+    """A claim = the same without the variables that the graph makes irrelevant to it"""
+    core = claim_about(use.network, use.term).core(use.network.parents)
+    use.require(core.left and core.right, "the graph separates the two sides")
+    return Rewrite(core.term)
+
+
+@rule()
+def differing_cell(use: Use) -> Rewrite:
+    """A _|_ B | C = dependent, if P(a, b | c) != P(a | c) * P(b | c) in the cell that the arguments give
+
+    The cell may leave out some of A and of B: what fails for a part fails for the whole.
+    """
+    use.require_nonzero(_difference(use, claim_about(use.network, use.term)))
+    return Rewrite(DEPENDENT)
+
+
+@rule()
+def counterexample(use: Use) -> Rewrite:
+    """A _|_ B | C = not implied, if it fails in the arguments' cell for some tables on this bare graph
+
+    The cited lemmas are about those tables, which may ignore some parents and leave some variables out.
+    """
+    claim = claim_about(use.network, use.term)
+    use.require(use.network.bare, "only a graph with no tables leaves a claim open")
+    use.require(use.foreign_lemmas, "the rule cites lemmas about a network with tables")
+    example = use.foreign_lemmas[0].network
+    use.require(not (example.templates or example.has_parameters), "a counterexample has plain numbers")
+    for node in example.nodes.values():
+        inside = set(node.parents) <= set(use.network.parents(node.name))
+        use.require(inside, f"in the counterexample {node.name} has a parent that the graph does not give it")
+    within = Use(example, use.term, use.arguments, use.foreign_lemmas, use.definitions, Evidence())
+    _difference(within, claim)
+    return Rewrite(NOT_IMPLIED)
+
+
+@rule()
+def every_cell(use: Use) -> Rewrite:
+    """A _|_ B | C = independent if the two sides agree in every cell of the cited joint table, and else dependent"""
+    claim = claim_about(use.network, use.term)
+    table = cited_table(use.lemmas, claim.variables)
+    if table is None:
+        use.fail("no cited lemma gives the joint table of the claim's variables")
+    if table.holds(claim):
+        return Rewrite(INDEPENDENT)
+    use.conditions += conditions_of_dependence(use.network, table, claim)
+    return Rewrite(DEPENDENT)
+
+
+def cited_table(lemmas: Iterable[Lemma], names: Iterable[str]) -> Contingency | None:
+    """The first lemma that gives a joint table over these variables, and perhaps others."""
+    wanted = set(names)
+    for lemma in lemmas:
+        table = lemma.end
+        if (
+            isinstance(table, Cases)
+            and wanted <= set(table.variables)
+            and unordered(lemma.start) == unordered(Prob(as_vars(table.variables)))
+            and all(map(is_arithmetic, table.values))
+        ):
+            return Contingency(table.variables, table.states, list(map(value_of, table.values)))
+    return None
+
+
+def ways_to_differ(network: Network, table: Contingency, claim: Claim) -> tuple[list[Term], list[list[Term]]]:
+    """The claim fails exactly where all of the first conditions hold, and all of some one list among the second."""
+    ways: list[list[Term]] = []
+    for cell in table.differing(claim):
+        way = [] if isinstance(cell.gap, int | Fraction) else nonzero_conditions(cell.gap, network.ranges)
+        if not way:
+            return [], []
+        if not any(set(other) <= set(way) for other in ways):
+            ways = [*(other for other in ways if not set(way) <= set(other)), way]
+    shared = [condition for condition in ways[0] if all(condition in way for way in ways)]
+    return shared, [rest for way in ways if (rest := [condition for condition in way if condition not in shared])]
+
+
+def conditions_of_dependence(network: Network, table: Contingency, claim: Claim) -> list[Term]:
+    shared, ways = ways_to_differ(network, table, claim)
+    return [*shared, connected("or", [connected("and", way) for way in ways])] if ways else shared
+
+
+def connected(connective: str, conditions: list[Term]) -> Term:
+    return Logic(connective, tuple(conditions)) if len(conditions) > 1 else conditions[0]
+
+
+def _difference(use: Use, claim: Claim) -> Value:
+    """The left side less the right, in the cell that the arguments give. It is not 0."""
+    states = {event.variable: event.state for event in use.arguments if isinstance(event, Is)}
+    part = claim.among(states)
+    use.require(
+        part.left and part.right and part.given == claim.given and len(part.variables) == len(use.arguments),
+        "a cell gives one state to each variable of the condition, and to at least one of each side",
+    )
+    sides = Sides.of(part, states)
+    # A probability of two events is never a conditional table's entry, so its lemma has shown the condition possible.
+    difference = use.value(with_numbers(use, sides.joint)) - use.value(with_numbers(use, sides.product))
+    use.require(not is_zero(difference), "the two sides are equal in this cell")
+    return difference
