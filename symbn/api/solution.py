@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -14,8 +15,9 @@ from symbn.files import read_text
 from symbn.planners.sheet import answer_of, solve_sheet
 from symbn.proof.checker import check_json
 from symbn.proof.derivation import Sheet
+from symbn.render.compose import compose
 from symbn.render.outputs import OUTPUTS
-from symbn.render.style import style_of
+from symbn.render.style import Style, style_of
 from symbn.syntax.parser import parse_question
 from symbn.terms.types import Question
 
@@ -23,8 +25,9 @@ from symbn.terms.types import Question
 class Solution:
     """Worked solutions that the checker has replayed. `str(solution)` is the text that the command prints."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, style: Style | None = None) -> None:
         self._sheet = sheet
+        self._style = style or style_of(sheet.network)
 
     @property
     def answers(self) -> tuple[Any, ...]:
@@ -44,9 +47,19 @@ class Solution:
         found = (python_condition(self._sheet.network, item) for item in self._sheet.solutions[-1].conditions)
         return tuple(condition for condition in found if condition is not sympy.true)
 
-    def latex(self) -> str:
-        """A whole LaTeX document."""
-        return self._as("latex")
+    def latex(self, *, fragment: bool = False, exam: bool = False, questions_only: bool = False) -> str:
+        """A whole LaTeX document, or a `fragment` for your own template; with `exam`, for the exam class."""
+        return self._as("latex", fragment=fragment, exam=exam, solutions=not questions_only)
+
+    def html(self, *, questions_only: bool = False) -> str:
+        """A web page that needs no other file."""
+        return self._as("html", solutions=not questions_only)
+
+    def pdf(self, *, exam: bool = False, questions_only: bool = False) -> bytes:
+        """The LaTeX document, set by an installed TeX engine."""
+        from symbn.render.pdf import pdf_from
+
+        return pdf_from(self.latex(exam=exam, questions_only=questions_only))
 
     def markdown(self) -> str:
         return self._as("markdown")
@@ -61,8 +74,13 @@ class Solution:
     def _repr_markdown_(self) -> str:
         return self.markdown()
 
-    def _as(self, output: str) -> str:
-        return OUTPUTS[output].write(self._sheet, style_of(self._sheet.network))
+    def _repr_html_(self) -> str:
+        from symbn.render.html import html_cell
+
+        return html_cell(compose(self._sheet.network, self._sheet.solutions, self._style, folding=True))
+
+    def _as(self, output: str, **layout: Any) -> str:
+        return OUTPUTS[output].write(self._sheet, replace(self._style, **layout))
 
 
 def answer(model: Model, question: str) -> Any:
@@ -72,13 +90,19 @@ def answer(model: Model, question: str) -> Any:
     return python_value(network, asked, found)
 
 
-def solve(model: Model, *questions: str) -> Solution:
-    """Worked solutions to these questions, else to the model's own. Later ones cite earlier results."""
+def solve(model: Model, *questions: str, notation: str = "") -> Solution:
+    """Worked solutions to these questions, else to the model's own. Later ones cite earlier results.
+
+    `notation` overrules the model's own, and is written as there: "probability=P, digits=4".
+    """
     network = network_of(model)
+    if not isinstance(notation, str):
+        raise SymbnError(f'notation is text, such as "probability=P, digits=4", not {type(notation).__name__}')
+    style = style_of(network, [notation] if notation else [])
     asked = tuple(map(_question, questions)) or network.questions
     if not asked:
         raise SymbnError("there is no question: pass one, or put a `?` line in the model")
-    return Solution(solve_sheet(network, asked))
+    return Solution(solve_sheet(network, asked), style)
 
 
 def verify(saved: str | os.PathLike[str]) -> None:

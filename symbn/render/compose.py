@@ -28,6 +28,7 @@ from symbn.render.blocks import Change, mapped, mapped_prose, on_terms
 from symbn.render.chains import chain_blocks
 from symbn.render.elision import elided
 from symbn.render.figures import LONGEST_IN_WORKING, decimal_form, readable
+from symbn.render.matrices import LargeMatrices
 from symbn.render.model_blocks import model_blocks
 from symbn.render.notation import Events, meeting_words, numbers_respelt
 from symbn.render.pictures.curves import answer_plot
@@ -106,15 +107,19 @@ def compose(
     numbers = {lemma: number for number, lemma in enumerate(displayed, 1) if lemma}
     settled = _settling(network, solutions, numbers, style)
 
+    matrices = LargeMatrices()
+
     def finished(blocks: Iterable[Block]) -> tuple[Block, ...]:
         return tuple(
             mapped(
                 replace(block, lemma=None) if isinstance(block, Equations) and block.lemma not in cited else block,
                 settled,
             )
-            for block in _with_pictures(blocks, style)
+            for whole in _with_pictures(blocks, style)
+            for block in matrices.set_apart(whole)
         )
 
+    head = finished(_respelt(block, style) for block in model)
     problems = [
         replace(
             each,
@@ -124,7 +129,7 @@ def compose(
         )
         for each in problems
     ]
-    return Document(network.title, finished(_respelt(block, style) for block in model), tuple(problems), numbers, style)
+    return Document(network.title, head, tuple(problems), numbers, style)
 
 
 def _settling(network: Network, solutions: Sequence[Worked], numbers: Mapping[int, int], style: Style) -> Change:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -75,7 +76,8 @@ def _filled(group: Group, room: float) -> list[str]:
     lines = [""]
     used = 0.0
     for piece in group.pieces(room - 3 * _INDENT):
-        needed = width(piece.whole)
+        piece = _shrunk(piece, room - 3 * _INDENT)
+        needed = min(width(piece.whole), room - 3 * _INDENT)
         if lines[-1] and used + needed > room:
             is_relation = piece.whole.startswith((" = ", r" \approx "))
             lines.append("" if is_relation else r"\quad {}" + piece.lead)
@@ -83,6 +85,19 @@ def _filled(group: Group, room: float) -> list[str]:
         lines[-1] += piece.whole
         used += needed
     return [line.strip() for line in lines]
+
+
+def _shrunk(piece: Group, room: float) -> Group:
+    """The last resort for what cannot be broken, such as a matrix."""
+    if width(piece.whole) <= room + _INDENT:
+        return piece
+    sign = re.match(r" (=|\\approx|:=|\\sim|\+|-) |", piece.whole)
+    assert sign
+    return Group(
+        rf"{sign[0]}\resizebox{{{room - _INDENT:.0f}pt}}{{!}}{{$\displaystyle {piece.whole[sign.end() :]}$}}",
+        (),
+        piece.lead,
+    )
 
 
 def _reason(reason: str, room: float) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from symbn.exact.values import is_arithmetic
 from symbn.prose import Arrows
 from symbn.render.elision import DOTS
-from symbn.render.latex_names import escaped, name_latex, span_latex, state_latex
+from symbn.render.latex_names import bold_latex, escaped, name_latex, span_latex, state_latex
 from symbn.render.latex_width import width
 from symbn.render.notation import Shorthand
 from symbn.terms import types as t
@@ -21,6 +21,7 @@ from symbn.terms.walk import subterms, symbols_in
 RELATIONS = {"≈": r"\approx", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\sim"}
 _OPERATORS = {"sum": r"\sum", "max": r"\max", "product": r"\prod"}
 _PROBABILITY = {"p": "p", "P": "P", "blackboard": r"\mathbb{P}"}
+_MOST_PMATRIX_COLUMNS = 10
 _INDEPENDENT = r"\perp\!\!\!\perp"
 
 
@@ -47,6 +48,21 @@ class Group:
             parts[0] = parts[0].wrapped(before)
             parts[-1] = parts[-1].wrapped("", after)
         return Group(before + self.whole + after, tuple(parts), self.lead if lead is None else lead, self.reluctant)
+
+    def fenced(self, before: str, after: str) -> Group:
+        """In brackets, the last character of `before` and all of `after`, which grow round a matrix."""
+        if not self.is_tall or before[-1:] not in ("(", "[") or after not in (")", "]"):
+            return self.wrapped(before, after)
+        head, opening = before[:-1], before[-1]
+        inside = self.whole
+        if inside.count(r" \mid ") == 1 and len(self.parts) == 2 and self.parts[0].whole.endswith(r" \mid "):
+            inside = inside.replace(r" \mid ", r" \,\middle|\, ")
+        parts = self.wrapped(rf"{head}\Biggl{opening}", rf"\Biggr{after}").parts
+        return Group(rf"{head}{{\left{opening}{inside}\right{after}}}", parts)
+
+    @property
+    def is_tall(self) -> bool:
+        return r"\begin{" in self.whole
 
 
 def run(parts: Iterable[Group]) -> Group:
@@ -80,6 +96,8 @@ class Typesetter:
                 return Group(_numeral(text(term)))
             case Shorthand():
                 return Group(term.latex)
+            case t.MatrixSymbol(name):
+                return Group(bold_latex(name))
             case t.Symbol(name) | t.Var(name):
                 return Group(name_latex(name))
             case t.State(name):
@@ -89,7 +107,7 @@ class Typesetter:
             case t.Is(variable, state):
                 return Group(f"{name_latex(variable)}{{=}}{state_latex(state)}")
             case t.Prob(events, given):
-                return self.conditioned(events, given).wrapped(_PROBABILITY[self.probability] + "(", ")")
+                return self.conditioned(events, given).fenced(_PROBABILITY[self.probability] + "(", ")")
             case t.Factor(name, arguments):
                 return (
                     self.listed(arguments).wrapped(name_latex(name) + "(", ")")
@@ -107,19 +125,15 @@ class Typesetter:
             case t.Div():
                 return self.fraction(term)
             case t.Pow(base, exponent):
-                bare = binds(base) == Binds.ATOM and not isinstance(base, t.Sum) and "^" not in self.latex(base)
-                raised = f"^{{{self.slashing.latex(exponent)}}}"
-                return (self.group(base) if bare else self.bracketed(base)).wrapped("", raised)
+                return self.raisable(base).wrapped("", f"^{{{self.slashing.latex(exponent)}}}")
             case t.Sum(variables, body, operator):
                 names = ",".join(map(name_latex, variables))
                 inside = self.operand(body, Binds.PRODUCT)
                 if operator == "integral":
                     return inside.wrapped(r"\int ", "".join(rf"\,\mathrm{{d}}{name_latex(name)}" for name in variables))
                 return inside.wrapped(f"{_OPERATORS[operator]}_{{{names}}} ")
-            case t.Vector(items):
-                cell = self.slashing.latex
-                rows = (" & ".join(map(cell, row.items if isinstance(row, t.Vector) else (row,))) for row in items)
-                return Group(r"\begin{pmatrix} " + r" \\ ".join(rows) + r" \end{pmatrix}")
+            case t.Vector():
+                return self.matrix(matrix_rows(term))
         return self.statement(term)
 
     def statement(self, term: t.Term) -> Group:
@@ -166,16 +180,32 @@ class Typesetter:
                 )
         return Group(rf"\text{{{escaped(text(term))}}}")
 
+    def matrix(self, rows: Sequence[Sequence[t.Term]]) -> Group:
+        cells = [[self.slashing.latex(entry) for entry in row] for row in rows]
+        # After `\\`, a bracket would be read as its option.
+        body = r" \\ ".join("{}" * row[0].startswith("[") + " & ".join(row) for row in cells)
+        columns = max(map(len, cells), default=1)
+        if columns > _MOST_PMATRIX_COLUMNS:
+            return Group(rf"{{\left(\begin{{array}}{{{'c' * columns}}} {body} \end{{array}}\right)}}")
+        return Group(rf"\begin{{pmatrix}} {body} \end{{pmatrix}}")
+
     def call(self, term: t.Call) -> Group:
+        match term:
+            case t.Call("mean", (t.Span(base, first, last),), ()) if len(base) == 1 and base.isascii():
+                return Group(span_latex(f"{base}bar", first, last))
         template = FUNCTIONS[term.name].latex
         if not re.search(r"[#@]\d", template) and "#" in template:
             before, _, after = template.partition("#")
             inner = self.slashing if term.name in ("exp", "log") else self
-            return inner.conditioned(term.arguments, term.given).wrapped(before, after)
+            return inner.conditioned(term.arguments, term.given).fenced(before, after)
 
         def argument(match: re.Match[str]) -> str:
             item = term.arguments[int(match[2]) - 1]
-            return self.latex(item) if match[1] == "#" else self.operand(item, Binds.ATOM).whole
+            if match[1] == "#":
+                return self.latex(item)
+            return (
+                self.raisable(item) if template[match.end() :].startswith("^") else self.operand(item, Binds.ATOM)
+            ).whole
 
         return Group(re.sub(r"([#@])(\d)", argument, template))
 
@@ -212,8 +242,18 @@ class Typesetter:
         open_ended = not closed and isinstance(t.factors_of(term)[-1], t.Sum)
         return self.group(term) if holds >= least and not open_ended else self.bracketed(term)
 
+    def raisable(self, term: t.Term) -> Group:
+        """In brackets, unless a superscript can follow it as it is."""
+        group = self.group(term)
+        raised = isinstance(term, t.Call) and "^" in FUNCTIONS[term.name].latex
+        has_own = raised or ("^" in group.whole and not isinstance(term, t.Vector | t.Call | t.Prob))
+        is_operator = isinstance(term, t.Sum) or (isinstance(term, t.Call) and term.name in ("det", "derivative"))
+        return self.bracketed(term) if binds(term) < Binds.ATOM or has_own or is_operator else group
+
     def bracketed(self, term: t.Term) -> Group:
         inside = self.group(term)
+        if inside.is_tall:
+            return inside.fenced("(", ")")
         tall = not self.inline and re.search(r"\\(frac|sum|prod|int|max)\b|\\(sum|prod|max)_", inside.whole)
         return inside.wrapped(r"\Bigl(", r"\Bigr)") if tall else inside.wrapped("(", ")")
 
@@ -236,6 +276,11 @@ class Typesetter:
 
     def conditioned(self, terms: Sequence[t.Term], given: Sequence[t.Term]) -> Group:
         return run([self.listed(terms).wrapped("", r" \mid "), self.listed(given)]) if given else self.listed(terms)
+
+
+def matrix_rows(matrix: t.Vector) -> list[tuple[t.Term, ...]]:
+    """A plain vector is a column."""
+    return [row.items if isinstance(row, t.Vector) else (row,) for row in matrix.items]
 
 
 def _numeral(written: str) -> str:

@@ -35,6 +35,11 @@ _SYMBOLS = {
     **{digit: f"{{}}_{value}" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{digit: f"{{}}^{value}" for value, digit in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
 }
+TEXT_ARGUMENT = r"(?:\\.|[^{}\\]|\{(?:\\.|[^{}\\]|\{(?:\\.|[^{}\\])*\})*\})*"
+"""A pattern for whatever `escaped` gives."""
+_BY_ESCAPE = {escape: character for character, escape in _SPECIAL.items()}
+_BY_SYMBOL = {symbol: character for character, symbol in _SYMBOLS.items()}
+_ESCAPE = re.compile(r"\\ensuremath\{((?:[^{}]|\{[^{}]*\})*)\}|\\text[a-z]+\{\}|\\.|\{\}")
 _SUBSCRIPTED = re.compile(r"([^\W\d_]+)(?:_?([0-9]+(?:_[0-9]+)*)|_([A-Za-z0-9]{1,8}|[a-z0-9:+-]{1,8}))?")
 _ACCENTED = re.compile(r"([A-Za-z])(bar|hat)")
 _LAST_LATIN = "\u017e"
@@ -48,6 +53,17 @@ def escaped(words: str) -> str:
     pieces = [words] if words.isascii() else _GREEK_WORD.split(words)
     plain = "".join(piece if odd % 2 else "".join(map(_escaped_character, piece)) for odd, piece in enumerate(pieces))
     return re.sub(r"([-,'])(?=\1)", r"\1{}", plain)  # no ligatures: -- stays two hyphens
+
+
+def unescaped(latex: str) -> str:
+    """The words that `escaped` was given."""
+
+    def original(match: re.Match[str]) -> str:
+        if match[1]:
+            return _BY_SYMBOL.get(match[1]) or name_plain(match[1].strip("{\\}"))[0]
+        return _BY_ESCAPE.get(match[0], "")
+
+    return _ESCAPE.sub(original, latex)
 
 
 def is_foreign(character: str) -> bool:
@@ -74,6 +90,15 @@ def name_latex(name: str) -> str:
     letter, subscript = _as_letter(base)
     subscript = ",".join(filter(None, [subscript, escaped(str(index)) if index else ""]))
     return f"{letter}_{{{subscript}}}" if subscript else letter
+
+
+def bold_latex(name: str) -> str:
+    """A matrix or a vector. Its subscript stays light."""
+    latex = name_latex(name)
+    if latex.startswith(r"\textit"):
+        return latex
+    letter, underscore, subscript = latex.partition("_")
+    return (rf"\boldsymbol{{{letter}}}" if letter.startswith("{") else rf"\mathbf{{{letter}}}") + underscore + subscript
 
 
 def name_plain(name: str) -> tuple[str, str]:

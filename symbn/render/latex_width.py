@@ -9,7 +9,7 @@ _SCRIPT_SCALE = 0.76
 _COMMANDS = {
     **dict.fromkeys((r"\approx", r"\le", r"\ge", r"\ne", r"\sim", r"\in"), 14.7),
     **dict.fromkeys((r"\to", r"\gets", r"\Rightarrow"), 17.1),
-    **dict.fromkeys((r"\left", r"\right", r"\bigl", r"\bigr", r"\Bigl", r"\Bigr", r"\big"), 2.5),
+    **dict.fromkeys((r"\left", r"\right", r"\Biggl", r"\Biggr", r"\middle", r"\Bigl", r"\Bigr", r"\big"), 2.5),
     **dict.fromkeys((r"\small", r"\bar", r"\hat", r"\mathit", r"\mathrm", r"\mathsf", r"\allowbreak"), 0.0),
     **dict.fromkeys((r"\exp", r"\det", r"\max"), 21.0),
     **dict.fromkeys((r"\sum", r"\prod", r"\int"), 16.0),
@@ -54,6 +54,8 @@ def _item(token: str, tokens: list[str], text: bool) -> float:
         return _run(tokens, text)
     if token in (r"\frac", r"\tfrac"):
         return max(argument(), argument()) * (_SCRIPT_SCALE if token == r"\tfrac" else 1) + 2.5
+    if token in (r"\mathbf", r"\boldsymbol"):
+        return 1.15 * argument()
     if token in _TEXT_COMMANDS:
         return argument(True)
     if token == r"\eqref":
@@ -71,7 +73,9 @@ def _item(token: str, tokens: list[str], text: bool) -> float:
 
 
 def _matrix(tokens: list[str]) -> float:
-    _item(tokens.pop(), tokens, False)
+    is_array = tokens[-2:] == ["a", "{"]
+    for _ in range(1 + is_array):
+        _item(tokens.pop(), tokens, False)
     rows = [[0.0]]
     while tokens and (token := tokens.pop()) != r"\end":
         if token == "&":
@@ -82,7 +86,7 @@ def _matrix(tokens: list[str]) -> float:
             rows[-1][-1] += _item(token, tokens, False)
     _item(tokens.pop(), tokens, False)
     columns = max(map(len, rows))
-    return sum(max(row[column] for row in rows if column < len(row)) + 10 for column in range(columns)) + 10
+    return sum(max(row[column] for row in rows if column < len(row)) + 10 for column in range(columns)) + 12
 
 
 def _character(character: str, text: bool) -> float:

@@ -9,4 +9,8 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufff
 
 
 def escaped(words: str) -> str:
-    return html.escape(_NOT_IN_XML.sub(" ", words))
+    return html.escape(printable(words))
+
+
+def printable(words: str) -> str:
+    return _NOT_IN_XML.sub(" ", words)

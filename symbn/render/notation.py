@@ -22,7 +22,7 @@ _MOST_PLACES = 10
 
 @dataclass(frozen=True, slots=True)
 class Shorthand(Phrase):
-    """An event as one sign, such as `+f`. Its one word is its plain text."""
+    """A sign for display alone, such as the event `+f`. Its one word is its plain text."""
 
     latex: str
 
@@ -82,16 +82,16 @@ class Events:
                 return None
             prefixed = all(re.fullmatch(rf"{re.escape(base.lower())}\d+", state) for state in states.states)
             state = event.state.removeprefix(base.lower()) if prefixed else event.state
-            return _shorthand(f"{plain}^{state_text(state)}", f"{latex}^{{{state_latex(state)}}}")
+            return spelt(f"{plain}^{state_text(state)}", f"{latex}^{{{state_latex(state)}}}")
         on = [state for state in states.states if state.lower() in _ON_STATES]
         if len(states.states) != 2 or len(on) != 1:
             return None
         if self.style.events == "signs":
             sign = "+" if event.state in on else "-"
-            return _shorthand(sign + plain, f"{{{sign}}}{latex}")
+            return spelt(sign + plain, f"{{{sign}}}{latex}")
         if base == base.lower() or name in self.parameters:
             return None
-        return _shorthand(plain, latex) if event.state in on else _shorthand(f"¬{plain}", rf"\neg {latex}")
+        return spelt(plain, latex) if event.state in on else spelt(f"¬{plain}", rf"\neg {latex}")
 
     def _is_density(self, term: Prob) -> bool:
         if any(isinstance(event, Compare) and event.relation != "=" for event in term.events):
@@ -102,5 +102,5 @@ class Events:
         )
 
 
-def _shorthand(plain: str, latex: str) -> Shorthand:
+def spelt(plain: str, latex: str) -> Shorthand:
     return Shorthand((plain,), (Items(()),), latex)

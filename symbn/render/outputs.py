@@ -35,6 +35,12 @@ def _latex(sheet: Sheet, style: Style) -> str:
     return latex_document(compose(sheet.network, sheet.solutions, style))
 
 
+def _html(sheet: Sheet, style: Style) -> str:
+    from symbn.render.html import html_document
+
+    return html_document(compose(sheet.network, sheet.solutions, style, folding=True))
+
+
 def _json(sheet: Sheet, style: Style) -> str:
     return json.dumps(saved_document(sheet.network, sheet.saved), ensure_ascii=False, indent=1) + "\n"
 
@@ -50,6 +56,7 @@ OUTPUTS = {
     "latex": Output((".tex",), _latex),
     "json": Output((".json",), _json),
     "markdown": Output((".md", ".markdown"), _markdown),
+    "html": Output((".html", ".htm"), _html),
     "pdf": Output((".pdf",), _latex),
 }
 

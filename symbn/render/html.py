@@ -1,0 +1,184 @@
+"""A document as a web page: one file with MathML and SVG, no script, and nothing to fetch."""
+
+from __future__ import annotations
+
+import itertools
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib import resources
+
+from symbn.prose import (
+    Arrows,
+    Block,
+    Bullets,
+    Cite,
+    Equations,
+    Grid,
+    Heading,
+    Inline,
+    Paragraph,
+    Picture,
+    Plot,
+    Prose,
+    Row,
+)
+from symbn.render.compose import Document, Problem
+from symbn.render.latex_math import RELATIONS, Group, Typesetter
+from symbn.render.latex_width import width
+from symbn.render.markup import escaped
+from symbn.render.mathml import mathml
+from symbn.render.pictures.plots import scene_of
+from symbn.render.pictures.svg import svg
+from symbn.terms.types import Term
+
+# In the points of 11-point type: what fits a line of a phone, and of a desktop window or a printed page.
+_PHONE = 175.0
+_DESKTOP = 330.0
+_WIDEST_LEFT = 125.0
+_WIDEST_INLINE_PIECE = 110.0
+_ANCHOR = "\0"
+"""Stands for the sheet's own prefix to its anchors: a notebook holds many sheets."""
+
+
+def html_document(document: Document) -> str:
+    title = document.title or ("Worked solutions" if document.style.solutions else "Questions")
+    return (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f'<title>{escaped(title)}</title>\n<link rel="icon" href="data:,">\n<style>\n{_style_sheet()}</style>\n'
+        f"</head>\n<body>\n{_article(document, 'symbn page')}\n</body>\n</html>\n"
+    )
+
+
+def html_cell(document: Document) -> str:
+    """The same for a notebook's cell."""
+    return f"<style>\n{_style_sheet()}</style>\n{_article(document, 'symbn tex2jax_ignore mathjax_ignore')}\n"
+
+
+@cache
+def _style_sheet() -> str:
+    return resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+
+
+def _article(document: Document, classes: str) -> str:
+    body = "\n".join(_Writer(document).body())
+    body = body.replace(_ANCHOR, f"eq-{zlib.crc32(body.encode()):08x}-")
+    return f'<article class="{classes}">\n{body}\n</article>'
+
+
+class _Writer:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.setter = Typesetter(probability=document.style.probability)
+
+    def body(self) -> Iterator[str]:
+        if self.document.title:
+            yield f"<h1>{escaped(self.document.title)}</h1>"
+        yield from self.blocks(self.document.model)
+        for problem in self.document.problems:
+            yield from ("<section>", *self.problem(problem), "</section>")
+
+    def problem(self, problem: Problem) -> Iterator[str]:
+        label = f"<b>{problem.label}</b> " if problem.label else ""
+        plain = problem.worded or not problem.solution
+        yield f"""<h2{' class="worded"' * plain}>{label}{self.prose(problem.question)}</h2>"""
+        yield from self.blocks(problem.given)
+        if problem.solution:
+            yield '<details class="solution" open><summary>Solution</summary>'
+            yield from (*self.blocks(problem.solution), "</details>")
+
+    def prose(self, parts: Prose) -> str:
+        """Punctuation after a formula stays on its line."""
+        pieces: list[str] = []
+        for before, part in itertools.pairwise(["", *parts]):
+            if isinstance(before, Term | Arrows) and isinstance(part, str) and part[:1] in tuple(".,;:?)"):
+                pieces[-1] = f'<span class="tied">{pieces[-1]}{part[0]}</span>'
+                part = part[1:]
+            pieces += self.inline(part)
+        return "".join(pieces)
+
+    def inline(self, part: Inline) -> list[str]:
+        match part:
+            case Term() | Arrows():
+                return [mathml(piece.whole) for piece in self.setter.in_prose(part).pieces(_WIDEST_INLINE_PIECE)]
+            case Cite(lemma):
+                number = self.document.numbers[lemma]
+                return [f'<a href="#{_ANCHOR}{number}">({number})</a>']
+        return [escaped(str(part))]
+
+    def blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
+        for side_by_side, run in itertools.groupby(blocks, lambda block: isinstance(block, Grid | Picture | Plot)):
+            shown = "\n".join(map(self.block, run))
+            yield f'<div class="exhibits">\n{shown}\n</div>' if side_by_side else shown
+
+    def block(self, block: Block) -> str:
+        match block:
+            case Heading(prose):
+                return f"<h3>{self.prose(prose)}</h3>"
+            case Paragraph(prose):
+                return f"<p>{self.prose(prose)}</p>"
+            case Bullets(items):
+                return "<ul>" + "".join(f"<li>{self.prose(item)}</li>" for item in items) + "</ul>"
+            case Grid(header, rows, caption):
+                head = "".join(f'<th scope="col">{self.prose(cell)}</th>' for cell in header)
+                body = "".join(
+                    "<tr>" + "".join(f"<td>{self.prose(cell)}</td>" for cell in row) + "</tr>\n" for row in rows
+                )
+                above = f"<caption>{self.prose(caption)}</caption>" if caption else ""
+                table = f"<table>{above}<thead><tr>{head}</tr></thead>\n<tbody>{body}</tbody></table>"
+                return f'<div class="table">{table}</div>'
+            case Picture() | Plot():
+                below = f"<figcaption>{self.prose(block.caption)}</figcaption>" if block.caption else ""
+                kind = "The model's graph" if isinstance(block, Picture) else f"The answer against {block.parameter}"
+                return f"<figure>{svg(scene_of(block), kind)}{below}</figure>"
+            case Equations():
+                return self.equations(block)
+
+    def equations(self, equations: Equations) -> str:
+        """A lemma folds to its outcome, and unfolding the fine steps hides the coarse ones."""
+        number = self.document.numbers[equations.lemma] if equations.lemma else None
+        chain = self.rows(equations.rows, number)
+        if equations.finer:
+            finer = self.rows(equations.finer, number)
+            chain = f'<details class="fine"><summary>every step</summary>{finer}</details>{chain}'
+        if equations.outcome:
+            outcome = self.rows([equations.outcome], number)
+            chain = f'<details class="lemma" open><summary>working</summary>{chain}</details>{outcome}'
+        anchor = f' id="{_ANCHOR}{number}"' if number else ""
+        return f'<div class="chain"{anchor}>{chain}</div>'
+
+    def rows(self, rows: Sequence[Row], number: int | None) -> str:
+        lefts = [self.setter.group(row.left) if row.left else None for row in rows]
+        cells = []
+        for left, row in zip(lefts, rows, strict=True):
+            if left:
+                cells.append(f'<div class="left">{_flowing(left)}</div>')
+            cells.append(f'<div class="right">{"".join(self.links(row))}</div>')
+            if row.reason:
+                cells.append(f'<div class="why">{self.prose(row.reason)}</div>')
+        if number:
+            cells.append(f'<div class="number">({number})</div>')
+        stacked = any(left and width(left.whole) > _WIDEST_LEFT for left in lefts)
+        return f'<div class="rows{" stacked" * stacked}">\n' + "\n".join(cells) + "\n</div>"
+
+    def links(self, row: Row) -> Iterator[str]:
+        for index, (relation, term) in enumerate(row.links):
+            sign, side = f" {RELATIONS.get(relation, relation)} ", self.setter.group(term)
+            if index == row.boxed:
+                yield f'<span class="link">{mathml(sign)}<span class="answer">{_flowing(side)}</span></span>'
+            else:
+                yield f'<span class="link">{mathml(sign)}<span>{_flowing(side)}</span></span>'
+
+
+def _flowing(group: Group) -> str:
+    """Browsers break no formula, so a long one is several, nested so that a sum breaks before a product does."""
+    size = width(group.whole)
+    if size <= _PHONE or not group.parts:
+        return mathml(group.whole, display=True)
+    parts = "".join(
+        f'<span class="part">{_flowing(part)}</span>' if part.parts else _flowing(part) for part in group.parts
+    )
+    if group.reluctant and size <= _DESKTOP:
+        return f'<span class="wide">{mathml(group.whole, display=True)}</span><span class="narrow">{parts}</span>'
+    return parts
