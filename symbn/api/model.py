@@ -60,6 +60,11 @@ class Model:
     def __repr__(self) -> str:
         return f"<symbn.Model {self._network.title!r}: {len(self.variables)} variables, {len(self.edges)} edges>"
 
+    def _repr_html_(self) -> str:
+        from symbn.render.html import model_cell
+
+        return model_cell(self._network)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Model) and self._network == other._network
 

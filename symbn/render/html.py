@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import resources
 
+from symbn.model.network import Network
 from symbn.prose import (
     Arrows,
     Block,
@@ -23,13 +24,14 @@ from symbn.prose import (
     Prose,
     Row,
 )
-from symbn.render.compose import Document, Problem
+from symbn.render.compose import Document, Problem, compose
 from symbn.render.latex_math import RELATIONS, Group, Typesetter
 from symbn.render.latex_width import width
 from symbn.render.markup import escaped
 from symbn.render.mathml import mathml
 from symbn.render.pictures.plots import scene_of
 from symbn.render.pictures.svg import svg
+from symbn.render.style import style_of
 from symbn.terms.types import Term
 
 # In the points of 11-point type: what fits a line of a phone, and of a desktop window or a printed page.
@@ -54,6 +56,10 @@ def html_document(document: Document) -> str:
 def html_cell(document: Document) -> str:
     """The same for a notebook's cell."""
     return f"<style>\n{_style_sheet()}</style>\n{_article(document, 'symbn tex2jax_ignore mathjax_ignore')}\n"
+
+
+def model_cell(network: Network) -> str:
+    return html_cell(compose(network, (), style_of(network)))
 
 
 @cache
