@@ -44,9 +44,10 @@ class Kind:
     """Where several kinds apply, the highest is taken."""
 
 
-def kind_of(network: Network, term: Term) -> Kind:
+def kind_of(network: Network, term: Term, below: int | None = None) -> Kind:
+    """A kind that hands a question on gives its own priority as `below`."""
     for kind in _kinds():
-        if kind.applies(network, term):
+        if (below is None or kind.priority < below) and kind.applies(network, term):
             return kind
     if isinstance(term, Factor):
         raise SymbnError(f"unknown function {term.name}{did_you_mean(term.name, ['P', *FUNCTIONS])}")
