@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from symbn.exact.values import is_arithmetic
 from symbn.graph.order import ancestors_in_order, ancestral_children
 from symbn.model.network import Network
+from symbn.model.node import DiscreteLaw
 from symbn.terms.names import Index, indexed, split_index
+from symbn.terms.types import Compare, Is, Term, Var
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,13 @@ class Slices:
         """All that the slices after this one depend on among those up to it."""
         counter, offset = time if isinstance(time, Index) else (None, time)
         return [*self.shared, *(indexed(base, Index(counter, offset - lag)) for base, lag in self.memory)]
+
+    @property
+    def positive(self) -> bool:
+        """Whether no table that these slices rest on has a zero."""
+        names = self.network.ancestors([*self.carried(self.start), *self.members(self.start + 1)])
+        laws = (self.network.node(name).law for name in names)
+        return all(law.positive for law in laws if isinstance(law, DiscreteLaw))
 
     def at(self, offset: int) -> Index:
         """`t`, `t-1` and so on."""
@@ -84,3 +94,24 @@ def _slices(network: Network, wanted: frozenset[str]) -> Slices | None:
     index = split_index(network.templates[bases[0]].name)[1]
     assert index is not None and index.counter is not None
     return Slices(network, tuple(bases), tuple(sorted(shared, key=network.rank)), memory, start, index.counter)
+
+
+def subject_of(network: Network, event: Term) -> str | None:
+    """The variable of `X`, `X=x`, or `Y=2.5` where Y is continuous; None for any other event."""
+    match event:
+        case Var(name) | Is(name):
+            return name
+        case Compare("=", Var(name), value) if network.node(name).continuous and is_arithmetic(value):
+            return name
+    return None
+
+
+def slices_under(network: Network, names: Iterable[str]) -> Slices | None:
+    """The slices of these variables; None if one of them stands outside the sequences and yet depends on them."""
+    bases = set()
+    for name in names:
+        if place := place_in_sequence(network, name):
+            bases.add(place[0])
+        elif not is_timeless(network, name):
+            return None
+    return slices_of(network, bases)

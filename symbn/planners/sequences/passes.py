@@ -1,0 +1,152 @@
+"""The forward and backward passes on the page: the recursion, where it starts, and each step's numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+
+from symbn.model.events import cells
+from symbn.model.slices import Slices
+from symbn.planners.proof import Draft, Proof
+from symbn.planners.sequences.layout import Backward, Forward, moment_of, name_of
+from symbn.planners.sequences.recursions import recursion
+from symbn.proof.derivation import Lemma
+from symbn.proof.rules.sequences import conditions_in, is_restart
+from symbn.proof.rules.sequences_figures import MOST_CELLS_WORKED, MOST_COLUMNS, message_label
+from symbn.prose import Cite, Prose, joined
+from symbn.terms.binding import free_variables
+from symbn.terms.names import Index, indexed, split_index
+from symbn.terms.numerals import integer
+from symbn.terms.types import ONE, Call, Compare, Prob, Symbol, Term, Var, as_vars
+from symbn.terms.walk import variables_in
+
+_MOST_LINES_WORKED = 24
+_LINES_WORKED_BEFORE_A_TABLE = 6
+_MOST_STEPS_IN_COLUMNS = 20
+_MOST_STEPS_SEARCHED = 50
+
+
+def forward_message(proof: Proof, forward: Forward) -> list[Lemma]:
+    """The last message of the pass; nothing if that is a table of the model."""
+    network, message = proof.network, forward.message
+
+    def label(time: Index | int) -> Term:
+        return message_label(network, message, 1, time, as_vars(forward.state(time)))
+
+    start, known = _latest_known(proof, forward.at, range(forward.end, forward.start - 1, -1), forward.start)
+    if start == forward.end:
+        first = forward.at(start)
+        return known or ([proof.derive(first, "First,")] if first.events and not network.is_entry(first) else [])
+    now = forward.slices.at(0)
+    steps = proof.known(message)
+    if steps is None:
+        proof.say(
+            "For ",
+            Compare(">=", Symbol(forward.slices.counter), integer(forward.start + 1)),
+            ", the forward recursion is",
+        )
+        steps = recursion(proof, forward.slices, message, now)
+        if label(now) != message:
+            proof.say("Write ", label(now), " for ", message, " at the observed values.")
+    first = forward.at(start)
+    if known:
+        proof.say("Carry on from ", label(start), ", which was found above.")
+    elif not first.events:
+        proof.say("Before any observation, ", Compare("=", label(start), ONE), ".")
+    elif network.is_entry(first):
+        proof.say("Start from the table of ", first, ".")
+    else:
+        known = [
+            proof.derive(first, "Start from", *(() if label(start) == first else (" ", label(start), ", that is,")))
+        ]
+    times = range(start + 1, forward.end + 1)
+    _explain_missing(proof, forward.slices, forward.firsts, times, set(variables_in(*forward.observations)))
+    proof.say("By ", Cite(steps.number), ",")
+    for end in _stops(times, cells(network, forward.state(start))):
+        draft = proof.chain(forward.at(end)).apply("forward_pass", integer(start), integer(end), lemmas=[steps, *known])
+        start, known = end, [_exhibited(draft)]
+    return known
+
+
+def backward_message(proof: Proof, backward: Backward, wanted: Prob) -> Lemma:
+    """`wanted` is the probability of the later observations, given the slice of interest."""
+    network, slices = proof.network, backward.slices
+    if earlier := proof.known(wanted):
+        return earlier
+    message = backward.message(restart=any(map(is_restart, wanted.given)))
+
+    def label(time: Index | int) -> Term:
+        return message_label(network, message, -1, time, as_vars(slices.carried(time)))
+
+    steps = proof.known(message)
+    if steps is None:
+        proof.say("The backward recursion is")
+        steps = recursion(proof, slices, message, slices.at(1))
+        proof.say("Write ", label(slices.at(0)), " for ", message, " at the observed values.")
+    stated = {name_of(network, event): event for event in (*wanted.events, *conditions_in(wanted.given))}
+
+    def at(time: int) -> Prob:
+        """All but the last are not shown, and `do` spares them the need for their condition to be possible."""
+        carried = tuple(stated.get(name, Var(name)) for name in slices.carried(time))
+        later = tuple(event for event in wanted.events if moment_of(network, event) > time)
+        return wanted if time == backward.start else Prob(later, (Call("do", carried),) if carried else ())
+
+    start, known = _latest_known(proof, at, range(backward.start + 1, backward.end), backward.end)
+    if known:
+        proof.say("Carry on from ", label(start), ", which was found above.")
+    elif backward.closing:
+        last = joined(stated[indexed(base, start)] for base in backward.closing)
+        proof.say("At the end, ", label(start), " is 1 where ", *last, ", and 0 elsewhere.")
+    else:
+        proof.say("Nothing is observed after the last step, so ", Compare("=", label(start), ONE), ".")
+    times = range(start - 1, backward.start - 1, -1)
+    _explain_missing(proof, slices, backward.observed, [time + 1 for time in times], stated)
+    proof.say("By ", Cite(steps.number), ",")
+    for end in _stops(times, cells(network, free_variables(at(backward.start)))):
+        draft = proof.chain(at(end)).apply("backward_pass", integer(end), integer(start), lemmas=[steps, *known])
+        start, known = end, [_exhibited(draft)]
+    return known[0]
+
+
+def _latest_known(proof: Proof, at: Callable[[int], Prob], times: range, otherwise: int) -> tuple[int, list[Lemma]]:
+    """The first of the times at which an earlier part has found the message."""
+    for time in times[:_MOST_STEPS_SEARCHED] if proof.page.results else ():
+        if at(time).events and (earlier := proof.known(at(time))):
+            return time, [earlier]
+    return otherwise, []
+
+
+def _explain_missing(
+    proof: Proof, slices: Slices, bases: Collection[str], times: Sequence[int], seen: Collection[str]
+) -> None:
+    missing = [(base, name) for time in sorted(times) for base in bases if (name := indexed(base, time)) not in seen]
+    if not missing:
+        return
+    parents = {split_index(name)[0] for base in slices.bases for name in proof.network.templates[base].parents}
+    if len(missing) == 1:
+        proof.say(
+            "As ", Var(missing[0][1]), " is not observed, that step is summed over it", *_ending(missing, parents)
+        )
+    else:
+        proof.say("A step with no observation is summed over all that could have been seen", *_ending(missing, parents))
+
+
+def _ending(missing: Sequence[tuple[str, str]], parents: Collection[str]) -> Prose:
+    return (".",) if any(base in parents for base, _ in missing) else (", which turns its factor into 1.",)
+
+
+def _stops(times: range, width: int) -> list[int]:
+    """Where each lemma ends: a few steps have their arithmetic written out, and the rest make one table."""
+    if width <= MOST_CELLS_WORKED and len(times) * width <= _MOST_LINES_WORKED:
+        return list(times)
+    worked = max(1, _LINES_WORKED_BEFORE_A_TABLE // width) if width <= MOST_CELLS_WORKED else 0
+    narrow = width <= MOST_COLUMNS or len(times) > _MOST_STEPS_IN_COLUMNS
+    columns = () if narrow else times[worked + MOST_COLUMNS - 1 :: MOST_COLUMNS]
+    return list(dict.fromkeys([*times[:worked], *columns, times[-1]]))
+
+
+def _exhibited(draft: Draft) -> Lemma:
+    """The rule's own figures stand for the chain, whose start would spell out every observation."""
+    lemma = draft.finish(show=False, final=False)
+    draft.proof.show(lemma, equations=False)
+    draft.proof.page.results.append(lemma)
+    return lemma

@@ -1,0 +1,143 @@
+"""Filtering, prediction, smoothing and likelihood."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from symbn.model.events import cells
+from symbn.model.network import Network
+from symbn.model.slices import subject_of, time_of
+from symbn.planners.arithmetic import put_together, substitute
+from symbn.planners.discrete.routes import as_quotient, drop_irrelevant_evidence
+from symbn.planners.proof import Draft, Proof
+from symbn.planners.sequences.draws import by_counting, is_counted
+from symbn.planners.sequences.layout import Layout, background_of, layout_of, moment_of, name_of
+from symbn.planners.sequences.passes import backward_message, forward_message
+from symbn.planners.sequences.recursions import take_in_slice
+from symbn.proof.derivation import Lemma
+from symbn.proof.rules.events import favourable_cases
+from symbn.proof.rules.probability import is_plain
+from symbn.prose import Cite, Detail, Prose
+from symbn.terms.binding import free_variables
+from symbn.terms.types import Prob, Var, as_vars
+from symbn.terms.walk import Path, at, variables_in
+
+_MOST_STATES_ASKED = 64
+_MOST_CASES = 4
+
+
+def derive_in_sequence(proof: Proof, term: Prob) -> Lemma | None:
+    """None, with nothing said, if the repeated structure is of no help with this probability."""
+    network, draft = proof.network, proof.chain(term)
+    if not all(subject_of(network, event) for event in term.events):
+        return _case_by_case(draft, term)
+    if is_plain(network, term):
+        drop_irrelevant_evidence(draft)
+    line = draft.line
+    assert isinstance(line, Prob)
+    if network.is_entry(line):
+        return None
+    if draft.steps and (earlier := proof.known(line)):
+        return substitute(draft, [earlier]).finish()
+    if is_counted(network, line) and (lemma := by_counting(draft.fork())):
+        return lemma
+    targets = [name_of(network, event) for event in line.events]
+    few = all(network.node(name).states for name in targets) and cells(network, targets) <= _MOST_STATES_ASKED
+    if line.given and few and is_counted(network, joint := Prob((*as_vars(targets), *line.given))):
+        return _normalised(draft, joint, lambda: proof.derive(joint, "The joint probability is"))
+    background = background_of(network, line) if line.given else ()
+    evidence = tuple(event for event in line.given if event not in background)
+    if not evidence and (layout := layout_of(network, line)):
+        return _by_recursions(draft, layout)
+    joint = Prob((*as_vars(targets), *evidence), background)
+    if evidence and few and (layout := layout_of(network, joint)):
+        proof.say(*_opening(network, line, joint))
+        return _normalised(draft, joint, lambda: _joint(proof, joint, layout))
+    likelihood = Prob(line.given)
+    if line.given and is_plain(network, line) and not free_variables(line):
+        return as_quotient(draft) if layout_of(network, likelihood) or is_counted(network, likelihood) else None
+    return None
+
+
+def _case_by_case(draft: Draft, term: Prob) -> Lemma | None:
+    """An event such as `X[3] != rain`, from the distribution of its variables."""
+    network, names = draft.proof.network, variables_in(*term.events)
+    if not is_plain(network, term) or free_variables(term) or cells(network, names) > _MOST_STATES_ASKED:
+        return None
+    if len(favourable_cases(network, term.events)) > _MOST_CASES or not draft.attempt("cases"):
+        return None
+    return put_together(draft)
+
+
+def _opening(network: Network, term: Prob, joint: Prob) -> Prose:
+    asked = max(moment_of(network, event) for event in term.events)
+    last = max(moment_of(network, event) for event in term.given)
+    task = "filtering" if asked == last else "prediction" if asked > last else "smoothing"
+    return (f"This is {task}: find " if asked >= 0 else "Find ", joint, ", and normalise it.")
+
+
+def _normalised(draft: Draft, joint: Prob, derive_joint: Callable[[], Lemma]) -> Lemma:
+    proof = draft.proof
+    lemma = proof.known(joint) or derive_joint()
+    proof.say("Normalising,")
+    draft.apply("normalise", *joint.given, detail=Detail.BRIEF, explained=bool(draft.steps))
+    if not free_variables(draft.start):
+        draft.apply("write_out", detail=Detail.FULL, explained=False)
+    return substitute(draft, [lemma], explained=False).finish()
+
+
+def _joint(proof: Proof, joint: Prob, layout: Layout) -> Lemma:
+    """The last forward message if that is all that is wanted, with no line of its own."""
+    if _is_a_message(proof.network, joint, layout) and (found := forward_message(proof, layout.forward)):
+        return found[0]
+    return _by_recursions(proof.chain(joint), layout)
+
+
+def _is_a_message(network: Network, joint: Prob, layout: Layout) -> bool:
+    last = layout.forward.at(layout.forward.end)
+    return set(variables_in(joint)) == set(variables_in(last))
+
+
+def _by_recursions(draft: Draft, layout: Layout) -> Lemma:
+    proof, joint = draft.proof, draft.line
+    assert isinstance(joint, Prob)
+    forward, time = layout.forward, layout.time
+    marker = Var(forward.slices.members(time)[0])
+    carried = forward.state(time) if forward.end == time else []
+    if layout.backward:
+        carried += layout.backward.slices.carried(time)
+    summed = [name for name in dict.fromkeys(carried) if name not in set(variables_in(joint))]
+    if summed:
+        draft.apply("sum_in_sequence", *as_vars(summed))
+    path: Path = (0,) if summed else ()
+    if not layout.backward:
+        lemmas = forward_message(proof, forward)
+        if forward.end < time:
+            _take_in_last_slice(draft, path, layout, marker)
+        proof.say("So")
+        return _tabulated(draft, lemmas)
+    if not draft.attempt("split_future", marker, at=path, detail=Detail.BRIEF):
+        proof.say("Some states are impossible at this step, so do() sets the state instead of conditioning on it.")
+        draft.apply("restart_future", marker, at=path, detail=Detail.BRIEF)
+    future = at(draft.line, (*path, 1))
+    assert isinstance(future, Prob)
+    if forward.end < time:
+        _take_in_last_slice(draft, (*path, 0), layout, marker)
+    proof.say(f"Split the sequence after step {time}:")
+    headline = draft.finish(final=False)
+    lemmas = [*forward_message(proof, forward), backward_message(proof, layout.backward, future)]
+    proof.say("Putting both passes into ", Cite(headline.number), ",")
+    draft = proof.chain(draft.start).apply("cite", lemmas=[headline], detail=Detail.NEVER, explained=False)
+    return _tabulated(draft, lemmas)
+
+
+def _take_in_last_slice(draft: Draft, path: Path, layout: Layout, marker: Var) -> None:
+    network, named = draft.proof.network, variables_in(at(draft.line, path))
+    members = [name for name in network.ancestors(named) if time_of(network, name) == layout.time]
+    summed = [name for name in (*layout.forward.state(layout.forward.end), *members) if name not in named]
+    take_in_slice(draft, path, summed, marker)
+
+
+def _tabulated(draft: Draft, lemmas: list[Lemma]) -> Lemma:
+    names = as_vars(free_variables(draft.start))
+    return draft.apply("tabulate", *names, lemmas=lemmas, detail=Detail.BRIEF, explained=False).finish()
