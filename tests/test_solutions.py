@@ -109,3 +109,22 @@ def test_parameters_are_counted_against_the_full_joint():
     assert "1 + 1 + 8 + 2 + 3 = 15" in (page := words(STUDENT, "parameters")) and "= 47" in page
     k = sympy.Symbol("K")
     assert sympy.expand(symbn.answer(symbn.parse("a: K states\nb: K states\na -> b"), "parameters")) == k**2 - 1
+
+
+@pytest.mark.parametrize(
+    ("source", "question", "conditions"),
+    [
+        ("P(D=1) = p\nP(T=1 | D=1) = 0.9\nP(T=1 | D=0) = 0.1", "P(D=1 | T=1)", []),
+        (
+            "P(A=1) = p\nP(B=1 | A=1) = q\nP(B=1 | A=0) = 0\nC | B=0 ~ bernoulli(r)\nC | B=1 ~ bernoulli(1)",
+            "P(C=1 | A=1)",
+            ["Ne(p, 0)"],
+        ),
+    ],
+)
+def test_a_route_assumes_no_more_than_the_question_does(source, question, conditions):
+    assert list(map(str, symbn.solve(symbn.parse(source), question).conditions)) == conditions
+
+
+def test_a_denominator_that_sums_to_one_goes():
+    assert str(symbn.answer(symbn.parse("a -> c -> b"), "P(b | a)")) == "sum(c: P(c | a) * P(b | c))"

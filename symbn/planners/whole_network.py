@@ -1,54 +1,20 @@
-"""`factorise` and `parameters`."""
+"""`parameters`."""
 
 from __future__ import annotations
 
-from symbn.errors import SymbnError
 from symbn.exact.ratio import Value
 from symbn.exact.values import value_of
 from symbn.model.network import Network
 from symbn.planners.kind import Kind
-from symbn.planners.proof import Draft, Proof
+from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.counting import counted_nodes, joint_parameters, node_parameters
 from symbn.prose import Detail, Prose, joined
 from symbn.terms.text import text
-from symbn.terms.types import Compare, Items, Phrase, Prob, Term, phrase, sum_of
-from symbn.terms.walk import outermost, symbols_in, variables_in
+from symbn.terms.types import Compare, Items, Phrase, Term, sum_of
+from symbn.terms.walk import symbols_in
 
-_MOST_VARIABLES_IN_CHAIN_RULE = 9
 _MOST_COUNTS_ADDED = 20
-
-
-def _factorise(proof: Proof, term: Term) -> Lemma:
-    network = proof.network
-    if not network.all_variables():
-        raise SymbnError("the model has no variables")
-    draft = proof.chain(term).apply("whole_joint", detail=Detail.BRIEF)
-    if stepwise := _from_the_chain_rule(draft.fork()):
-        proof.say("The chain rule holds for any distribution.")
-        if len(stepwise.steps) > 2:
-            proof.say(
-                "In this graph each variable, given its parents, is independent of the others that come before it."
-            )
-        return stepwise.finish()
-    if network.joint:
-        proof.say("A joint table has no graph to factorise it.")
-        return draft.finish()
-    proof.say("The joint distribution is the product of each variable's distribution given its parents.")
-    return draft.apply("whole_product").finish()
-
-
-def _from_the_chain_rule(draft: Draft) -> Draft | None:
-    network, events = draft.proof.network, draft.line.children()
-    if len(events) > _MOST_VARIABLES_IN_CHAIN_RULE or not draft.attempt("chain_rule", *events, detail=Detail.BRIEF):
-        return None
-    for path, factor in list(outermost(draft.line, lambda part: isinstance(part, Prob))):
-        assert isinstance(factor, Prob)
-        parents = network.parents(variables_in(factor)[0])
-        extra = [given for given in factor.given if variables_in(given)[0] not in parents]
-        if extra and not draft.attempt("drop_condition", *extra, at=path):
-            return None
-    return draft
 
 
 def _asks_for_parameters(network: Network, term: Term) -> bool:
@@ -101,11 +67,4 @@ def _parameters_heading(term: Term) -> Prose:
     return ("How many free parameters ", *(("belong to ", *named) if named else ("has the model",)), "?")
 
 
-KINDS = (
-    Kind(
-        lambda network, term: term == phrase("factorise"),
-        _factorise,
-        heading=lambda term: ("Factorise the joint distribution.",),
-    ),
-    Kind(_asks_for_parameters, _parameters, _count, _parameters_heading),
-)
+KINDS = (Kind(_asks_for_parameters, _parameters, _count, _parameters_heading),)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from symbn.prose import Row
 from symbn.render.latex_math import RELATIONS, Group, Typesetter, run
@@ -13,44 +14,95 @@ from symbn.render.latex_width import width
 _NUMBER_WIDTH = 32.0
 _GAP = 14.0
 _INDENT = 12.0
-_NARROWEST_REASON = 130.0
-_WIDEST_LEFT = 125.0
+_REASON_COLUMNS = (170.0, 130.0, 100.0)
 _SMALL = 0.92
+_RELATION = (" = ", r" \approx ")
+_SIGN = (" + ", " - ")
+_WORD = re.compile(r"(?:\$(?:\\.|[^$\\])*\$|\\.|[^\s$\\])+")
+
+# What a layout costs beyond its lines, in lines.
+_BROKEN_TERM = 0.8
+_BROKEN_ATOM = 5.0
+"""Of a fraction, or of one probability."""
+_SHRUNK = 20.0
+_LEFT_ABOVE = 0.3
+_WRAPPED_REASON = 0.4
+_REASON_BELOW = 0.5
+
+
+@dataclass(frozen=True)
+class _Equation:
+    left: Group | None
+    right: Group
+    reason: str
+
+
+@dataclass
+class _Layout:
+    lines: list[str] = field(default_factory=list)
+    blemishes: float = 0.0
+
+    @property
+    def cost(self) -> float:
+        return len(self.lines) + self.blemishes
 
 
 def aligned_lines(
     rows: Sequence[Row], reasons: Sequence[str], numbered: bool, setter: Typesetter, room: float
 ) -> list[str]:
     """The lines of an `align`, without their line ends. `reasons` are in LaTeX already."""
-    lefts = [setter.group(row.left) if row.left else None for row in rows]
-    rights = [_right_side(setter, row) for row in rows]
+    equations = [
+        _Equation(setter.group(row.left) if row.left else None, _right_side(setter, row), reason)
+        for row, reason in zip(rows, reasons, strict=True)
+    ]
     room -= _NUMBER_WIDTH if numbered else 0
-    left_width = max((width(left.whole) for left in lefts if left), default=0.0)
-    reason_width = _SMALL * max(width(reason, text=True) for reason in reasons)
-    widest = max(width(right.whole) for right in rights)
-    needs = max(_widest_piece(right) for right in rights)
-    column = reason_width
-    if left_width + widest + _GAP + column > room:
-        column = min(reason_width, max(_NARROWEST_REASON, room - left_width - widest - _GAP - 1))
-    left_above = left_width + widest + _GAP + column > room and (
-        left_width > _WIDEST_LEFT or left_width + needs + _GAP + column > room
-    )
-    room -= _INDENT if left_above else left_width
-    reasons_below = needs + _GAP + column > room
-    if not reasons_below and column:
-        room -= column + _GAP
-    lines: list[str] = []
+    best = None
+    for layout in _layouts(equations, room):
+        if best is None or layout.cost < best.cost:
+            best = layout
+        if best.cost == len(rows):
+            break
+    assert best is not None
+    if any("&&" in line for line in best.lines) and "&&" not in best.lines[-1]:
+        best.lines[-1] += " &&"  # or amsmath misjudges the line's width, and sets its number lower
+    return best.lines
+
+
+def _layouts(equations: Sequence[_Equation], room: float) -> Iterator[_Layout]:
+    """The left sides beside or above the right ones, and the reasons in a column of some width or below."""
+    left_width = max((width(each.left.whole) for each in equations if each.left), default=0.0)
+    reason_width = max(_reason_width(each.reason) for each in equations)
+    widest = max(width(each.right.whole) for each in equations)
+    for left_above in (False, True):
+        free = room - (_INDENT if left_above else left_width)
+        narrower = (column for column in (free - widest - _GAP - 1, *_REASON_COLUMNS) if column < reason_width)
+        columns = [reason_width, *(column for column in narrower if column >= _REASON_COLUMNS[-1])]
+        for column in (*columns, *([None] if reason_width else [])):
+            remaining = free - (column + _GAP if column else 0)
+            if remaining >= min(widest, room / 3):
+                yield _laid_out(equations, remaining, left_above, column)
+
+
+def _laid_out(equations: Sequence[_Equation], room: float, left_above: bool, column: float | None) -> _Layout:
+    layout = _Layout()
     start = r"&\quad " if left_above else "&"
-    for left, right, reason in zip(lefts, rights, reasons, strict=True):
-        if left and left_above:
-            lines += [f"&{line}" for line in _filled(left, room)]
-        first, *rest = _filled(right, room)
-        beside = rf" &&{_reason(reason, column)}" if reason and not reasons_below else ""
-        lines.append(f"{left.whole + ' ' if left and not left_above else ''}{start}{first}{beside}")
-        lines += [start + line for line in rest]
-        if reason and reasons_below:
-            lines.append(rf"{start}\qquad {_reason(f'({reason})', room - 2 * _INDENT)}")
-    return lines
+    for each in equations:
+        if each.left and left_above:
+            layout.lines += [f"&{line}" for line in _filled(each.left, room, layout)]
+            layout.blemishes += _LEFT_ABOVE
+        lines = [start + line for line in _filled(each.right, room, layout)]
+        if each.left and not left_above:
+            lines[0] = f"{each.left.whole} {lines[0]}"
+        if each.reason and column is None:
+            lines.append(rf"{start}\qquad {_small(f'({each.reason})', room - 2 * _INDENT)}")
+            layout.blemishes += _REASON_BELOW
+        elif each.reason and column:
+            for index, words in enumerate(_wrapped(each.reason, column, len(lines))):
+                lines[index] += f" &&{_small(words, column)}"
+            needed = math.ceil(_reason_width(each.reason) / column - 1e-6)
+            layout.blemishes += _WRAPPED_REASON * (needed - 1) + 0.5 * max(0, needed - len(lines))
+        layout.lines += lines
+    return layout
 
 
 def _right_side(setter: Typesetter, row: Row) -> Group:
@@ -63,44 +115,82 @@ def _right_side(setter: Typesetter, row: Row) -> Group:
     return run(links) if links else Group("")
 
 
-def _widest_piece(group: Group) -> float:
-    """The room that a line needs if no fraction in it is to be split."""
-    if not group.parts or group.reluctant:
-        return width(group.whole)
-    return max(map(_widest_piece, group.parts))
-
-
-def _filled(group: Group, room: float) -> list[str]:
+def _filled(group: Group, room: float, layout: _Layout) -> list[str]:
+    """Breaks fall between the terms of a sum. A term too long for a line has its lines to itself."""
     if width(group.whole) <= room:
         return [group.whole.strip()]
+    widest_piece = room - 3 * _INDENT
+    layout.blemishes += _BROKEN_ATOM * _broken_atoms(group, widest_piece)
     lines = [""]
     used = 0.0
-    for piece in group.pieces(room - 3 * _INDENT):
-        piece = _shrunk(piece, room - 3 * _INDENT)
-        needed = min(width(piece.whole), room - 3 * _INDENT)
-        if lines[-1] and used + needed > room:
-            is_relation = piece.whole.startswith((" = ", r" \approx "))
-            lines.append("" if is_relation else r"\quad {}" + piece.lead)
-            used = width(lines[-1])
-        lines[-1] += piece.whole
-        used += needed
+    was_broken = False
+    for term in _terms(group.pieces(widest_piece)):
+        opens_line = used + sum(width(piece.whole) for piece in term) > room
+        opens_line = opens_line or (was_broken and term[0].whole.startswith(_SIGN))
+        was_broken = False
+        for index, piece in enumerate(term):
+            needed, written = width(piece.whole), piece.whole
+            if needed > widest_piece + _INDENT:
+                layout.blemishes += _SHRUNK * needed / widest_piece
+                needed, written = widest_piece, _shrunk(written, widest_piece - _INDENT)
+            if lines[-1] and (used + needed > room if index else opens_line):
+                indent = r"\qquad {}" if index and term[0].whole.startswith(_SIGN) else r"\quad {}"
+                lines.append("" if piece.whole.startswith(_RELATION) else indent + piece.lead)
+                used = width(lines[-1])
+                was_broken = bool(index)
+                layout.blemishes += _BROKEN_TERM * was_broken
+            lines[-1] += written
+            used += needed
     return [line.strip() for line in lines]
 
 
-def _shrunk(piece: Group, room: float) -> Group:
+def _shrunk(latex: str, room: float) -> str:
     """The last resort for what cannot be broken, such as a matrix."""
-    if width(piece.whole) <= room + _INDENT:
-        return piece
-    sign = re.match(r" (=|\\approx|:=|\\sim|\+|-) |", piece.whole)
+    sign = re.match(r" (=|\\approx|:=|\\sim|\+|-) |", latex)
     assert sign
-    return Group(
-        rf"{sign[0]}\resizebox{{{room - _INDENT:.0f}pt}}{{!}}{{$\displaystyle {piece.whole[sign.end() :]}$}}",
-        (),
-        piece.lead,
-    )
+    return rf"{sign[0]}\resizebox{{{room:.0f}pt}}{{!}}{{$\displaystyle {latex[sign.end() :]}$}}"
 
 
-def _reason(reason: str, room: float) -> str:
-    if _SMALL * width(reason, text=True) <= room + 0.01:
+def _terms(pieces: Sequence[Group]) -> list[list[Group]]:
+    terms: list[list[Group]] = []
+    for piece in pieces:
+        if not terms or piece.whole.startswith(_RELATION + _SIGN):
+            terms.append([])
+        terms[-1].append(piece)
+    return terms
+
+
+def _broken_atoms(group: Group, room: float) -> int:
+    if not group.parts or width(group.whole) <= room:
+        return 0
+    is_atom = group.reluctant or group.parts[0].whole.endswith((", ", r" \mid "))
+    return is_atom + sum(_broken_atoms(part, room) for part in group.parts)
+
+
+def _reason_width(reason: str) -> float:
+    return _SMALL * width(reason, text=True)
+
+
+def _wrapped(reason: str, column: float, most: int) -> list[str]:
+    """A reason spread over the lines of its row, so that it does not push them apart. The last takes what is left."""
+    if _reason_width(reason) <= column + 0.01 or most == 1:
+        return [reason]
+    lines: list[str] = []
+    for word in _WORD.findall(reason):
+        inside_braces = bool(lines) and _depth(lines[-1]) > 0
+        if lines and (inside_braces or len(lines) == most or _reason_width(f"{lines[-1]} {word}") <= column):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
+def _depth(latex: str) -> int:
+    plain = re.sub(r"\\.", "", latex)
+    return plain.count("{") - plain.count("}")
+
+
+def _small(reason: str, room: float) -> str:
+    if _reason_width(reason) <= room + 0.01:
         return rf"\text{{\small {reason}}}"
     return rf"\parbox[t]{{{room:.0f}pt}}{{\raggedright\small {reason}\strut}}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\{=\}|.", re.DOTALL)
 _SCRIPT_SCALE = 0.76
@@ -29,6 +30,7 @@ _COMMANDS = {
 _TEXT_COMMANDS = (r"\text", r"\textit", r"\operatorname")
 
 
+@lru_cache(maxsize=4096)  # each layout that is tried measures the same pieces
 def width(latex: str, text: bool = False) -> float:
     tokens = _TOKEN.findall(latex)
     tokens.reverse()

@@ -10,7 +10,7 @@ from symbn.planners.proof import Draft
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.events import compound_events, favourable_cases, opposite
 from symbn.terms.binding import free_variables
-from symbn.terms.types import Is, Logic, Not, Prob, Term
+from symbn.terms.types import Compare, Is, Logic, Not, Prob, Term
 from symbn.terms.walk import variables_in
 
 _MOST_CASES_SEARCHED = 10_000
@@ -24,27 +24,29 @@ def joint_of_compound_events(draft: Draft) -> Lemma | None:
     network, compound = proof.network, compound_events(line.events)
     if not compound or free_variables(line) or chosen_order(proof) is not None:
         return None
-    if len(compound) == 1 and _is_easier_negated(network, compound[0]):
+    names = variables_in(line)
+    direct = network.joint is None and len(network.ancestors(names)) == len(names)
+    if len(compound) == 1 and _is_easier_negated(network, compound[0], direct):
         draft.apply("complement", compound[0]).attempt("factorise")
         return put_together(draft)
     if size(network, variables_in(*compound)) > _MOST_CASES_SEARCHED:
         return None
-    names = variables_in(line)
-    direct = network.joint is None and len(network.ancestors(names)) == len(names)
     if len(favourable_cases(network, line.events)) > (MOST_TERMS if direct else _MOST_CASES_WITH_LEMMAS):
         return None
     draft.apply("cases").attempt("factorise")
     return put_together(draft)
 
 
-def _is_easier_negated(network: Network, event: Term) -> bool:
-    """`not X=1`, and an `or` of three or more on/off variables, have a single case when negated."""
+def _is_easier_negated(network: Network, event: Term, direct: bool) -> bool:
+    """Whether the negation has a single case. That saves more where a case is no `direct` product of entries."""
+    if isinstance(event, Compare) and isinstance(negated := opposite(event), Is):
+        return not direct and len(network.states(negated.variable)) > 2
     if isinstance(event, Not):
         negated = opposite(event)
         return all(
             isinstance(part, Is)
             for part in (negated.operands if isinstance(negated, Logic) and negated.connective == "and" else [negated])
         )
-    if not isinstance(event, Logic) or event.connective != "or" or len(event.operands) < 3:
+    if not isinstance(event, Logic) or event.connective != "or" or (direct and len(event.operands) < 3):
         return False
     return all(isinstance(part, Is) and len(network.states(part.variable)) == 2 for part in event.operands)

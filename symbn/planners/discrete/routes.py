@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symbn.engine.discrete import impossible
+from symbn.engine.elimination import witness
 from symbn.errors import SymbnError, shortened
 from symbn.graph.order import ancestral_children
 from symbn.graph.separation import reached, separated
@@ -24,18 +25,20 @@ from symbn.planners.discrete.sums import (
 )
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.possibility import is_consistent
+from symbn.proof.possibility import Evidence, is_consistent
 from symbn.proof.rules.events import compound_events
 from symbn.prose import Cite, Detail, Prose
 from symbn.terms.binding import bound, free_variables
 from symbn.terms.text import text
-from symbn.terms.types import Div, Prob, Sum, Term, as_vars, factors_of
+from symbn.terms.types import ONE, Div, Prob, Sum, Term, as_vars, factors_of
 from symbn.terms.walk import at, outermost, subterms, variables_in
 
 _MOST_FACTORS_IN_CHAIN_RULE = 4
 _MOST_FACTORS_IN_FRACTION = 6
 _MOST_NUMBERS_IN_FRACTION = 8
 _MOST_CASES_NORMALISED = 16
+_MOST_TERMS_AFTER_A_LIKELIHOOD = 6
+"""The evidence's sum repeats the likelihood's terms, which normalising avoids."""
 
 
 def derive_probability(proof: Proof, term: Term) -> Lemma:
@@ -64,7 +67,7 @@ def derive_probability(proof: Proof, term: Term) -> Lemma:
             return lemma
         proof.say("Bayes' rule would condition on an event of probability 0, so go through the joint distribution.")
     if route is None and not network.bare and not network.joint:
-        if forward := _forward(draft.fork()):
+        if (forward := _forward(draft.fork())) and not _assumes_more(forward, line):
             return work_out(forward)
         if _suits_bayes(proof, line) and (lemma := _by_bayes(draft.fork())):
             return lemma
@@ -153,19 +156,28 @@ def _forward(draft: Draft) -> Draft | None:
     return draft
 
 
+def _assumes_more(draft: Draft, line: Prob) -> bool:
+    """Whether a route needs more of the parameters than that the evidence is possible."""
+    network = draft.proof.network
+    if not network.has_parameters:
+        return False
+    needed = Evidence(search=witness).possible(network, line.given)
+    return any(condition not in needed for step in draft.steps for condition in step.conditions)
+
+
 def _suits_bayes(proof: Proof, line: Prob) -> bool:
     """One cause from a few of its effects, with a short way to each part."""
     network = proof.network
     if len(line.events) > 1 or free_variables(line) or simple_variables(line.children()) is None:
         return False
-    if (
-        list(_effects(network, line)) != list(line.given)
-        or size(network, hidden_ancestors(network, Prob(line.given))) > MOST_TERMS
-    ):
+    terms_in_evidence = size(network, hidden_ancestors(network, Prob(line.given)))
+    if list(_effects(network, line)) != list(line.given) or terms_in_evidence > MOST_TERMS:
         return False
     likelihood = Prob(line.given, line.events)
     if network.is_entry(likelihood):
         return True
+    if terms_in_evidence > _MOST_TERMS_AFTER_A_LIKELIHOOD:
+        return False
     # With parameters, conditioning on the cause would add a condition that the answer does not need.
     return not network.has_parameters and _forward(proof.chain(likelihood)) is not None
 
@@ -216,9 +228,12 @@ def _by_joint(draft: Draft, targets: Sequence[str]) -> Lemma:
         trial.attempt("pull_out", at=(side,), detail=Detail.NEVER, explained=False)
     if trial.attempt("cancel"):
         draft = trial
+    if isinstance(draft.line, Div) and drop_barren(trial := draft.fork(), (1,)):
+        if at(trial.line, (1,)) == ONE:
+            return work_out(trial.apply("cancel"))
+        if network.bare:
+            draft = trial
     if network.bare:
-        if isinstance(draft.line, Div):
-            drop_barren(draft, (1,))
         nest(draft, ())
         return draft.finish()
     sums = [part for part in subterms(draft.line) if isinstance(part, Sum)]

@@ -115,8 +115,10 @@ def sums_to_one(use: Use) -> Rewrite:
 
 @rule()
 def cancel(use: Use) -> Rewrite:
-    """(p * a) / (p * b) = a / b, for each probability p that is not 0"""
+    """(p * a) / (p * b) = a / b, for each probability p that is not 0; and a / 1 = a"""
     term = use.expect(Div, "a fraction")
+    if term.denominator == ONE:
+        return Rewrite(term.numerator)
     above, below = list(factors_of(term.numerator)), []
     cancelled = []
     for factor in factors_of(term.denominator):

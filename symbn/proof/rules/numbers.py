@@ -11,6 +11,7 @@ from symbn.exact.writing import has_decimals, term_of
 from symbn.model.deterministic import Deterministic
 from symbn.model.events import all_assignments, cells, holds
 from symbn.model.leaves import is_density_entry, normal_formula, normal_of
+from symbn.model.table import Table
 from symbn.proof.matching import LemmaIndex
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.algebra import written_size
@@ -47,14 +48,19 @@ _SHORTEST_POWER = 6
 def look_up(use: Use) -> Rewrite:
     """P(X=x | its parents' states) = the entry of X's table, for every such probability here"""
 
+    tables = []
+
     def change(part: Term) -> Term | None:
         if isinstance(part, Prob) and _is_entry(use, part) and not free_variables(part):
             table, cell = use.network.locate(part, {})
+            tables.append(table)
             return table.entry(cell)
         return None
 
     result = rewritten(use.term, change)
     use.require(result is not use.term, "no probability here is an entry of a table")
+    if not all(isinstance(table, Table) for table in tables):
+        return Rewrite(result, ("from the model",))
     return Rewrite(
         result, ("from the table" if isinstance(use.term, Prob) or use.network.joint else "from the tables",)
     )

@@ -8,7 +8,7 @@ from symbn.errors import shortened
 from symbn.graph.separation import first_block, separated, trails
 from symbn.model.network import Network, simple_variables
 from symbn.proof.rule import Rewrite, Use, rule
-from symbn.prose import Prose, arrows, joined
+from symbn.prose import Arrows, Prose, arrows, joined
 from symbn.terms.binding import free_variables
 from symbn.terms.text import text
 from symbn.terms.types import Call, Div, Independent, Mul, Prob, Span, Sum, Symbol, Term, Var, as_vars, product_of
@@ -93,8 +93,10 @@ def bayes(use: Use) -> Rewrite:
     evidence, background = split_events(use, term.given) if use.arguments else (term.given, ())
     use.require(evidence, "there is no condition")
     use.require_possible(term.given, divided_by=True)
-    use.require_possible((*term.events, *background))
     likelihood, prior = Prob(evidence, (*term.events, *background)), Prob(term.events, background)
+    # A table's entry is defined whatever the parameters make of its parents, so it leaves no condition.
+    is_entry = use.network.joint is None and use.network.is_entry(likelihood)
+    use.require_possible(likelihood.given, divided_by=is_entry)
     return Rewrite(Div(Mul((likelihood, prior)), Prob(evidence, background)), ("Bayes' rule",))
 
 
@@ -145,8 +147,9 @@ def blocked_paths(network: Network, left: Sequence[str], right: Sequence[str], g
         return (": every path is blocked",)
     if not paths:
         return (": no path joins them",)
-    blocks = ((first_block(network.parents, path, given), path) for path in paths)
-    return (
-        ": ",
-        *joined((Var(block.node), " blocks ", arrows(network.parents, path)) for block, path in blocks if block),
-    )
+    blocked: dict[str, list[Arrows]] = {}
+    for path in paths:
+        if block := first_block(network.parents, path, given):
+            blocked.setdefault(block.node, []).append(arrows(network.parents, path))
+    clauses = ((Var(name), " blocks ", *joined(its_paths)) for name, its_paths in blocked.items())
+    return (": ", *joined(clauses, ", and ", ", "))

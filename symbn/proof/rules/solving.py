@@ -11,7 +11,8 @@ from symbn.proof.rules.numbers import with_numbers
 from symbn.prose import Paragraph, Prose
 from symbn.terms.numerals import fraction_term
 from symbn.terms.text import text
-from symbn.terms.types import ZERO, Compare, Logic, Phrase, Symbol, Term
+from symbn.terms.types import ZERO, Call, Compare, Logic, Phrase, Symbol, Term
+from symbn.terms.walk import subterms
 
 
 def equation_and_unknown(question: Term) -> tuple[Compare, str]:
@@ -47,10 +48,15 @@ def solve_for(use: Use) -> Rewrite:
     )
     use.conditions += solved.conditions
     stated, moved = Compare(equation.relation, left, right), Compare(equation.relation, term_of(difference), ZERO)
-    again = () if moved == stated else (", that is, ", moved)
+    again = () if moved == stated or not _is_rational(moved) else (", that is, ", moved)
     return Rewrite(
         solved.term, exhibits=(Paragraph(("So we need ", stated, *again, ".", *_valid_range(use.network, unknown))),)
     )
+
+
+def _is_rational(term: Term) -> bool:
+    """Bringing exponentials to one side makes them harder to read, not easier."""
+    return not any(isinstance(part, Call) for part in subterms(term))
 
 
 def _valid_range(network: Network, unknown: str) -> Prose:
