@@ -177,8 +177,8 @@ def _with_parts(draft: Draft, lead: str = "") -> Lemma:
     if any(size(network, total.variables) > MOST_TERMS or _has_indicator(total) for total in sums):
         return draft.apply("tabulate", lemmas=lemmas, detail=Detail.BRIEF, explained=not headline).finish()
     draft.attempt("write_out", detail=Detail.FULL, explained=False)
-    index = LemmaIndex(lemmas)
-    lemmas = [found[0] for part in quantities_in(network, draft.line) if (found := index.find(part))]
+    shown = LemmaIndex(lemmas)
+    lemmas = [found[0] for part in quantities_in(network, draft.line) if (found := shown.find(part))]
     draft.apply("cite", lemmas=lemmas, detail=Detail.NEVER, explained=not headline)
     draft.attempt("look_up", detail=Detail.NEVER, explained=not headline)
     return _calculated(draft.show_line(Detail.BRIEF)).finish()
