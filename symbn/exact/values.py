@@ -6,8 +6,9 @@ so that a value which is zero is seen to be.
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import flint
@@ -15,7 +16,7 @@ import flint
 from symbn import limits
 from symbn.errors import SymbnError, UndefinedError, shortened
 from symbn.exact.decimals import constant_sign
-from symbn.exact.ratio import Atoms, Polynomial, Ratio, Value, atom, monomials
+from symbn.exact.ratio import Atoms, Polynomial, Ratio, Value, atom, atoms_of, monomials, over_common_denominator, ratio
 from symbn.exact.tidy import expanded_term
 from symbn.terms.numerals import integer
 from symbn.terms.text import text
@@ -24,6 +25,8 @@ from symbn.terms.walk import symbols_in
 
 Leaf = Callable[[Term], Value]
 """Gives the value of whatever is not arithmetic: probabilities, sums, variables."""
+
+_FEW_ATOMS = 8
 
 
 def _not_arithmetic(term: Term) -> Value:
@@ -61,10 +64,7 @@ def value_of(term: Term, leaf: Leaf = _not_arithmetic, on_divide: Callable[[Valu
                     total = total * evaluate(factor)
                 return total
             case Add(terms):
-                total = evaluate(terms[0])
-                for summand in terms[1:]:
-                    total = total + evaluate(summand)
-                return total
+                return _total([evaluate(summand) for summand in terms])
             case Symbol() if type(part) is Symbol:  # a matrix symbol does not commute
                 return atom(part)
             case Neg(operand):
@@ -166,22 +166,29 @@ def reduced(value: Value) -> Value:
 
 
 def _reduced_polynomial(atoms: Atoms, polynomial: Polynomial) -> Value:
-    total: Value = Fraction(0)
+    products: list[Value] = []
     for powers, coefficient in monomials(polynomial):
         product: Value = Fraction(coefficient)
         exponent: Value = Fraction(0)
-        for item, times in zip(atoms, powers, strict=True):
+        for item, times in itertools.compress(zip(atoms, powers, strict=True), powers):
             match item:
-                case _ if not times:
-                    pass
                 case Call("exp", (inner,)):
                     exponent = exponent + value_of(inner) * times
                 case Call("sqrt", (inner,)):
                     product = product * value_of(inner) ** (times // 2) * atom(item) ** (times % 2)
                 case _:
                     product = product * atom(item) ** times
-        total = total + product * exp(exponent)
-    return total
+        products.append(product * exp(exponent))
+    return _total(products)
+
+
+def _total(values: Sequence[Value]) -> Value:
+    """Many atoms are added in one ring: adding the values one by one would make a new ring for each."""
+    many = len(values) > _FEW_ATOMS and len(atoms := atoms_of(values)) > _FEW_ATOMS
+    if many and all(isinstance(value, Fraction) or len(value.bottom) == 1 for value in values):
+        tops, bottom = over_common_denominator(values, atoms)
+        return ratio(atoms, sum(tops), bottom)
+    return sum(values[1:], values[0]) if values else Fraction(0)
 
 
 def _small_factors(number: int) -> list[tuple[int, int]]:
