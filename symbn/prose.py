@@ -121,6 +121,8 @@ class Picture:
     caption: Prose = ()
     in_words: Prose = ()
     """What stands in its place where the output format cannot draw."""
+    abridged: bool = False
+    """Whether dots stand for the middle of a long numbered run of variables."""
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symbn.exact.decimals import rounded as rounded_constant
 from symbn.exact.values import is_arithmetic
 from symbn.proof.derivation import Lemma, Step
-from symbn.prose import Block, Equations, Grid, Paragraph, Prose, Row, joined
-from symbn.render.figures import LONGEST_IN_ANSWER, LONGEST_IN_WORKING, decimal_form, readable
+from symbn.prose import Block, Equations, Grid, Paragraph, Prose, Row, counted, joined
+from symbn.render.figures import (
+    LONGEST_IN_ANSWER,
+    LONGEST_IN_WORKING,
+    MOST_EXPONENTIALS_IN_WORKING,
+    decimal_form,
+    exponentials,
+    is_unfinished_division,
+    readable,
+)
 from symbn.render.notation import numbers_respelt
 from symbn.render.style import Style
 from symbn.terms.binding import assignments, bound
@@ -86,28 +95,45 @@ def _merged(reasons: Sequence[Prose]) -> Prose:
 def _rows(left: Term, lines: list[tuple[Term, Prose]], is_answer: bool, style: Style) -> list[Row]:
     """One row for each line, except that the value of some arithmetic follows on its row."""
     lines = [(numbers_respelt(line, style), reason) for line, reason in lines]
-    if len(lines) > 1 and (value := as_fraction(lines[-1][0])) is not None and as_fraction(lines[-2][0]) == value:
-        lines = [*lines[:-2], (lines[-1][0], lines[-2][1])]  # only the way of writing the number changed
+    if len(lines) > 1 and _is_respelling(lines[-2][0], lines[-1][0]):
+        lines = [*lines[:-2], (lines[-1][0], lines[-2][1])]
     rows: list[Row] = []
     rough = False
     for index, (line, reason) in enumerate(lines):
-        boxed = is_answer and index == len(lines) - 1
-        if not _is_short(line, _MOST_PARTS_IN_FORMULA):
+        last = index == len(lines) - 1
+        boxed = is_answer and last
+        if not _is_short(line, _MOST_PARTS_IN_FORMULA) and not (last and exponentials(line)):
             continue
         digits = style.digits + (0 if boxed else _EXTRA_WORKING_DIGITS)
-        shown, rounded = readable(line, LONGEST_IN_ANSWER if boxed else LONGEST_IN_WORKING, digits)
-        # What follows a rounded line is not equal to that line either.
-        links = [("≈" if rounded or rough else "=", shown)]
+        if last and not boxed and exponentials(line) > MOST_EXPONENTIALS_IN_WORKING:
+            shown, rounded = rounded_constant(line, digits), True
+        else:
+            shown, rounded = readable(line, LONGEST_IN_ANSWER if boxed else LONGEST_IN_WORKING, digits)
+        # What follows a rounded line is not equal to that line either, so an exact answer is stated afresh.
+        afresh = boxed and rough and not rounded and style.numbers != "decimals"
+        links = [("≈" if rounded or (rough and not afresh) else "=", shown)]
         rough = rounded
-        if boxed and not rounded and (decimal := _decimal(line, style)) and shown == line:
+        wants_decimal = boxed or (last and as_fraction(line) is None)
+        if (
+            wants_decimal
+            and not rounded
+            and shown == line
+            and (decimal := _decimal(line, replace(style, digits=digits)))
+        ):
             only_decimal = style.numbers == "decimals" and as_fraction(line) is not None and not reason
             links = [("≈" if links[0][0] == "≈" else decimal[0], decimal[1])] if only_decimal else [*links, decimal]
-        if rows and not reason and is_arithmetic(line) and is_arithmetic(lines[index - 1][0]):
-            last = rows.pop()
-            rows.append(Row(last.left, (*last.links, *links), last.reason, len(last.links) if boxed else None))
+        if rows and not reason and not afresh and is_arithmetic(line) and is_arithmetic(lines[index - 1][0]):
+            above = rows.pop()
+            rows.append(Row(above.left, (*above.links, *links), above.reason, len(above.links) if boxed else None))
         else:
-            rows.append(Row(None if rows else left, tuple(links), reason, 0 if boxed else None))
+            rows.append(Row(left if afresh or not rows else None, tuple(links), reason, 0 if boxed else None))
     return rows or [Row(left, ())]
+
+
+def _is_respelling(before: Term, after: Term) -> bool:
+    """Whether only the way of writing a number changed. A division that is carried out is a step."""
+    value = as_fraction(after)
+    return value is not None and as_fraction(before) == value and not is_unfinished_division(before)
 
 
 def _decimal(value: Term, style: Style) -> tuple[str, Term] | None:
@@ -118,6 +144,9 @@ def _decimal(value: Term, style: Style) -> tuple[str, Term] | None:
 
 
 def _notes(end: Term, is_answer: bool) -> list[Block]:
+    if count := exponentials(end):
+        too_long = is_answer and readable(end, LONGEST_IN_ANSWER, 1)[1]
+        return [Paragraph((f"The exact value is a formula with {counted(count, 'exponential')}.",))] if too_long else []
     if not _is_short(end, _MOST_PARTS_IN_FORMULA):
         return [Paragraph(("The result is a formula too long to print.",))]
     value = as_fraction(end)
@@ -131,6 +160,8 @@ def _grid(left: Term, table: Cases, is_answer: bool, style: Style) -> Grid:
     """The last variable runs across, if its states are few and it is not alone."""
 
     def figure(value: Term) -> Prose:
+        if exponentials(value) and not (is_answer and _is_short(value)):
+            return ("≈ ", rounded_constant(value, style.digits + _EXTRA_WORKING_DIGITS))
         if not _is_short(value):
             return ("too long to print",)
         value = numbers_respelt(value, style)

@@ -157,8 +157,8 @@ def _with_pictures(blocks: Iterable[Block], style: Style) -> Iterator[Block]:
     for block in blocks:
         if not isinstance(block, Picture):
             yield block
-        elif style.pictures != "none" and _can_be_drawn(block):
-            yield replace(block, caption=block.caption or key_to_marks(block))
+        elif style.pictures != "none" and _can_be_drawn(shown := replace(block, abridged=True)):
+            yield replace(shown, caption=block.caption or key_to_marks(block))
         elif block.in_words:
             yield Paragraph(block.in_words)
 

@@ -7,13 +7,15 @@ from fractions import Fraction
 from symbn.exact.decimals import rounded
 from symbn.exact.values import is_arithmetic
 from symbn.terms.numerals import as_fraction, decimal_places, decimal_term, decimal_text, integer_text
-from symbn.terms.types import Div, Number, Term
-from symbn.terms.walk import rewritten, symbols_in
+from symbn.terms.types import Add, Call, Div, Mul, Neg, Number, Term
+from symbn.terms.walk import rewritten, subterms, symbols_in
 
 LONGEST_IN_WORKING = 10
 LONGEST_IN_ANSWER = 24
 """Digits in a numeral, or in either half of a fraction."""
 
+MOST_EXPONENTIALS_IN_WORKING = 4
+_MOST_EXPONENTIALS = 12
 _MOST_EXACT_PLACES = 7
 
 
@@ -24,7 +26,7 @@ def readable(term: Term, longest: int, digits: int) -> tuple[Term, bool]:
     def change(part: Term) -> Term | None:
         nonlocal changed
         value = as_fraction(part) if isinstance(part, Number | Div) else None
-        if value is None or (isinstance(part, Number) and part.written):
+        if value is None or (isinstance(part, Number) and part.written) or is_unfinished_division(part):
             return None
         if all(_length(side) <= longest for side in part.children() or (part,)):
             return part
@@ -34,7 +36,36 @@ def readable(term: Term, longest: int, digits: int) -> tuple[Term, bool]:
         changed = True
         return rounded(part, digits)
 
+    if exponentials(term) > (MOST_EXPONENTIALS_IN_WORKING if longest < LONGEST_IN_ANSWER else _MOST_EXPONENTIALS):
+        return _with_constants_rounded(term, digits, whole=longest >= LONGEST_IN_ANSWER), True
     return rewritten(term, change), changed
+
+
+def is_unfinished_division(term: Term) -> bool:
+    """Of one decimal by another, as opposed to a fraction."""
+    return isinstance(term, Div) and any((as_fraction(side) or Fraction(0)).denominator > 1 for side in term.children())
+
+
+def exponentials(term: Term) -> int:
+    """How many a constant has; 0 for anything else."""
+    count = sum(isinstance(part, Call) and part.name == "exp" for part in subterms(term))
+    return count if count and is_arithmetic(term) and not symbols_in(term) else 0
+
+
+def _with_constants_rounded(term: Term, digits: int, whole: bool) -> Term:
+    """Keeps the shape of the calculation: its fraction, its sums and the factors of their terms."""
+    if whole:
+        return rounded(term, digits)
+
+    def factor(part: Term) -> Term:
+        return rounded(part, digits) if exponentials(part) else readable(part, LONGEST_IN_WORKING, digits)[0]
+
+    def shaped(part: Term) -> Term:
+        if isinstance(part, Add | Neg | Mul):
+            return part.with_children([*map(shaped, part.children())])
+        return factor(part)
+
+    return term.with_children([*map(shaped, term.children())]) if isinstance(term, Div) else shaped(term)
 
 
 def decimal_form(term: Term, digits: int) -> tuple[str, Term] | None:

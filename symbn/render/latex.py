@@ -167,7 +167,7 @@ class _Writer:
                 boxes += tabulars(header, rows, self.prose(block.caption), self.room, only_tables)
             elif isinstance(block, Picture | Plot):
                 boxes.append(self.figure(block))
-        return "\\begin{center}\\lineskip=2ex\n" + "\\quad\n".join(boxes) + "\n\\end{center}"
+        return "\\begin{center}\\lineskip=3ex\n" + "\\quad\n".join(boxes) + "\n\\end{center}"
 
     def figure(self, block: Picture | Plot) -> str:
         scene, caption = scene_of(block), self.prose(block.caption)

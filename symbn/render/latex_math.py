@@ -219,7 +219,11 @@ class Typesetter:
                 parts.append(part)
             elif factor == DOTS:
                 parts.append(Group(r" \times \cdots" if _starts_with_digit(factors[index + 1]) else r" \cdots "))
-            elif _starts_with_digit(factor) or (is_arithmetic(factor) and _needs_sign(factor)):
+            elif (
+                (factor == factors[index - 1] and isinstance(factor, t.Symbol))
+                or _starts_with_digit(factor)
+                or (is_arithmetic(factor) and _needs_sign(factor))
+            ):
                 parts.append(part.wrapped(r" \times "))
             else:
                 parts.append(part.wrapped(r"\,", lead=r"\times "))

@@ -5,12 +5,14 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from symbn.graph.order import ancestors_in_order
 from symbn.model.network import Network
 from symbn.model.node import DiscreteLaw, Node
 from symbn.model.table import Table
 from symbn.prose import Arrows, Block, Equations, Grid, Paragraph, Picture, Prose, Row, counted, joined
+from symbn.render.numbered import Run, runs, split_number
 from symbn.syntax.statements import Distribute
 from symbn.terms.functions import FUNCTIONS
 from symbn.terms.names import is_template
@@ -18,6 +20,7 @@ from symbn.terms.types import Call, Factor, Is, Prob, State, Term, Var, as_vars
 
 _MOST_ROWS = 160
 _MOST_EDGES_LISTED = 40
+_FEWEST_SHOWN_AS_ONE = 4
 _MOST_STATES_ACROSS = 6
 
 
@@ -26,14 +29,23 @@ def model_blocks(network: Network, observed: Sequence[str] = ()) -> list[Block]:
     if network.joint:
         return [*_legend(nodes), _long_table(network.joint.table, nodes, Prob(as_vars(network.joint.variables)))]
     edges = [Arrows((parent, node.name), (True,)) for node in nodes for parent in node.parents]
-    size = sum(math.prod(node.law.shape[:-1]) if isinstance(node.law, Table) else 1 for node in nodes)
+    counter = next((letter for letter in "ijkl" if letter not in network), "index")
+    repeats = {run.members[0].name: run for run in runs(nodes, counter, _FEWEST_SHOWN_AS_ONE) if run.typical.law}
+    repeated = {member.name for run in repeats.values() for member in run.members[1:]}
+    distinct = [node for node in _roots_first(nodes) if node.name not in repeated]
+    size = sum(math.prod(node.law.shape[:-1]) if isinstance(node.law, Table) else 1 for node in distinct)
     if size > _MOST_ROWS or (network.bare and len(edges) > _MOST_EDGES_LISTED):
         counts = f"The network has {counted(len(nodes), 'variable')} and {counted(len(edges), 'edge')}."
         return [Paragraph((counts,)), Picture(network, tuple(observed))]
     blocks = _legend(nodes)
     if edges or (nodes and network.bare):
         blocks.append(Picture(network, tuple(observed), in_words=_in_words(network, edges) if network.bare else ()))
-    laws = [_law_blocks(node, [network.node(parent) for parent in node.parents]) for node in _roots_first(nodes)]
+    laws = [
+        _run_blocks(network, repeats[node.name], counter)
+        if node.name in repeats
+        else _law_blocks(node, [network.node(parent) for parent in node.parents])
+        for node in distinct
+    ]
     tables_first = sorted(laws, key=lambda law: not all(isinstance(block, Grid) for block in law))
     for is_equations, run in itertools.groupby(
         itertools.chain(*tables_first), lambda block: isinstance(block, Equations)
@@ -73,6 +85,20 @@ def _legend(nodes: Sequence[Node]) -> list[Block]:
     return [Paragraph(("The variables are ", *joined(labelled), "."))] if any(node.label for node in nodes) else []
 
 
+def _run_blocks(network: Network, run: Run, counter: str) -> list[Block]:
+    first, last = (split_number(run.members[end].name) or ("", 0) for end in (0, -1))
+    pairs = zip(run.members[0].parents, run.typical.parents, strict=True)
+    *blocks, closing = _law_blocks(run.typical, [replace(network.node(old), name=new) for old, new in pairs]) or [
+        Paragraph(())
+    ]
+    scope: Prose = ("for ", Var(counter), f" = {first[1]}, …, {last[1]}")
+    if isinstance(closing, Grid):
+        return [*blocks, replace(closing, caption=(*closing.caption, " " * bool(closing.caption), *scope))]
+    if isinstance(closing, Equations):
+        return [*blocks, Equations(tuple(replace(row, reason=scope) for row in closing.rows))]
+    return [*blocks, closing, Paragraph(("This holds ", *scope, "."))]
+
+
 def _law_blocks(node: Node, parents: Sequence[Node]) -> Sequence[Block]:
     if node.law is None:
         return ()
@@ -88,6 +114,8 @@ def _distribution_row(statement: Distribute) -> Row:
     variable = Var(statement.name)
     if statement.family == ":=":
         return Row(variable, ((":=", statement.arguments[0]),))
+    if statement.given and statement.family == "N":
+        return Row(Call("density", (variable,), statement.given), (("=", Call("N", (variable,), statement.arguments)),))
     law = (Call if statement.family in FUNCTIONS else Factor)(statement.family, statement.arguments)
     return Row(Prob((variable,), statement.given), (("=", law),)) if statement.given else Row(variable, (("~", law),))
 

@@ -8,10 +8,12 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from symbn.graph.order import ancestors_in_order
+from symbn.graph.order import CycleError, ancestors_in_order
 from symbn.model.network import Network
+from symbn.model.node import Node
 from symbn.prose import Picture
 from symbn.render.latex_width import width
+from symbn.render.numbered import runs, split_number
 from symbn.render.pictures.layout import GAP, ROW, Edge, Layout, layered, route
 from symbn.render.pictures.positions import positions_of, with_positions
 from symbn.render.pictures.scene import (
@@ -33,6 +35,9 @@ PAGE = (455.0, 480.0)
 """The room for a picture in a document."""
 
 _MOST_NODES_ON_A_PAGE = 60
+_MOST_EDGES_ON_A_PAGE = 100
+_MOST_NODES_ABRIDGED = 5000
+_FEWEST_ABRIDGED = 9
 _SMALLEST_SCALE = 0.5
 _TALLEST_UPRIGHT = 260.0
 _SLICES = 3
@@ -48,8 +53,12 @@ class _Graph(NamedTuple):
 
 
 def fits_a_page(picture: Picture) -> bool:
-    count = len(picture.network.written_nodes)
-    return 0 < count <= _MOST_NODES_ON_A_PAGE and graph_scene(picture).scale_to_fit(*PAGE) >= _SMALLEST_SCALE
+    if not 0 < len(picture.network.written_nodes) <= _MOST_NODES_ABRIDGED:
+        return False
+    graph = _graph(picture)
+    if len(graph.names) > _MOST_NODES_ON_A_PAGE or len(graph.edges) > _MOST_EDGES_ON_A_PAGE:
+        return False
+    return graph_scene(picture).scale_to_fit(*PAGE) >= _SMALLEST_SCALE
 
 
 def graph_scene(picture: Picture) -> Scene:
@@ -95,8 +104,34 @@ def _graph(picture: Picture) -> _Graph:
     parents = {node.name: node.parents for node in network.written_nodes}
     if any(parent not in parents for names in parents.values() for parent in names):
         parents = _unrolled(network, [*picture.observed, *picture.trail, *itertools.chain(*picture.cut)])
+    elif picture.abridged and not picture.trail and not picture.cut:
+        parents = _abridged(network.written_nodes, picture.observed)
     edges = tuple((parent, name) for name, names in parents.items() for parent in names)
     return _Graph(tuple(parents), edges, tuple(positions_of(network).items()))
+
+
+def _abridged(nodes: Sequence[Node], observed: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Dots in place of the middle of each run, provided that nothing sets one of its members apart."""
+    whole = {node.name: node.parents for node in nodes}
+    found = runs(nodes, "i", _FEWEST_ABRIDGED, with_laws=False)
+    in_runs = {member.name for run in found for member in run.members}
+    dots: dict[str, str] = {}
+    for run in found:
+        opens_with_an_edge = any(split_index(parent)[1] for parent in run.typical.parents)
+        middle = {member.name for member in run.members[1 if opens_with_an_edge else 2 : -1]}
+        outsiders = [middle.intersection(parents) for name, parents in whole.items() if name not in in_runs]
+        if all(len(part) in (0, len(middle)) for part in (*outsiders, middle.intersection(observed))):
+            stem, number = split_number(run.members[2].name) or ("", 0)
+            dots |= dict.fromkeys(middle, indexed(_ONWARD + stem, number))
+    kept: dict[str, dict[str, None]] = {}
+    for name, parents in whole.items():
+        shown = (dots.get(parent, parent) for parent in parents if not (name in dots and parent in dots))
+        kept.setdefault(dots.get(name, name), {}).update(dict.fromkeys(shown))
+    try:
+        ancestors_in_order(kept, lambda name: list(kept[name]), str)
+    except CycleError:
+        return whole
+    return {name: tuple(parents) for name, parents in kept.items()}
 
 
 def _unrolled(network: Network, marked: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -165,6 +200,8 @@ def _in_layers(graph: _Graph, repeated: Sequence[str]) -> Layout:
     if not is_chain and down <= _TALLEST_UPRIGHT and across <= PAGE[0]:
         return upright
     sideways = layered(graph.names, graph.edges, sideways=True)
+    if is_chain:
+        return sideways
     return min(
         sideways,
         upright,

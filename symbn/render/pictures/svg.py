@@ -51,7 +51,10 @@ def _elements(scene: Scene) -> Iterator[str]:
 
 def _shape(shape: Shape) -> str:
     if not shape.outlined:
-        return _text(shape.centre, Label("", "· · ·"))
+        dots = (
+            f'<circle cx="{shape.centre[0] + step:.1f}" cy="{shape.centre[1]:.1f}" r="0.7"/>' for step in (-4.5, 0, 4.5)
+        )
+        return "".join(dots)
     (x, y), half = shape.centre, shape.half_width
     pen = _pen(_RED if shape.blocking else "#000", 1.8 if shape.blocking else 0.6, "3 2" if shape.hidden else "")
     corner = RADIUS if half == RADIUS else RADIUS - 4
