@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from symbn.api.building import discrete as discrete
     from symbn.api.building import gaussian as gaussian
     from symbn.api.building import network as network
+    from symbn.api.checking import Report as Report
+    from symbn.api.checking import check as check
+    from symbn.api.checking import check_answer as check_answer
     from symbn.api.model import Model as Model
     from symbn.api.model import load as load
     from symbn.api.model import parse as parse
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that the command starts quickly and the checker can be imported alone.
 _HOMES = {
     "api.building": ("discrete", "gaussian", "network"),
+    "api.checking": ("Report", "check", "check_answer"),
     "api.model": ("Model", "load", "parse"),
     "api.results": ("Distribution", "Verdict"),
     "api.solution": ("Solution", "answer", "solve", "verify"),

@@ -1,0 +1,108 @@
+"""Rounded decimals, judged to the digits written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from symbn.errors import SymbnError
+from symbn.exact.ratio import Value
+from symbn.exact.values import parameters_of, sign
+from symbn.terms import types as t
+from symbn.terms.numerals import as_fraction
+from symbn.terms.text import text
+from symbn.terms.walk import Path, outermost
+
+_DOTS = "..."
+_MOST_PLACES_REMEMBERED = 8
+
+
+class Decimal(NamedTuple):
+    value: Fraction
+    unit: Fraction
+    """Of the last digit written."""
+    figures: int
+    """How many significant digits were written."""
+    whole: bool
+    """Written as an integer, so that after `=` it is meant exactly."""
+    cut: bool = False
+    """Followed by dots, which say that the digits were cut off."""
+
+
+def cut_short(term: t.Term) -> t.Term:
+    """The numeral `0.666...`."""
+    if isinstance(term, t.Neg):
+        return t.Neg(cut_short(term.operand))
+    if not isinstance(term, t.Number):
+        raise SymbnError("dots stand for something that is left out")
+    return t.Number(term.value, text(term) + _DOTS)
+
+
+def decimal_in(term: t.Term) -> Decimal | None:
+    """The decimal that a whole term is: `0.257`, `25.7%`, `-2.57e-1` or `2.57 * 10^-1`."""
+    match term:
+        case t.Neg(operand) if inner := decimal_in(operand):
+            return inner._replace(value=-inner.value)
+        case t.Mul((first, t.Pow(t.Number(base), exponent))) if base == 10 and (inner := decimal_in(first)):
+            power = as_fraction(exponent)
+            if power is not None and power.denominator == 1 and abs(power) < 10_000:
+                scale = Fraction(10) ** int(power)
+                return inner._replace(value=inner.value * scale, unit=inner.unit * scale, whole=False)
+        case t.Number(value):
+            written = text(term).lower()
+            mantissa, _, power_text = written.removesuffix(_DOTS).removesuffix("%").partition("e")
+            places = len(mantissa.partition(".")[2]) + 2 * ("%" in written) - int(power_text or 0)
+            figures = len(mantissa.replace(".", "").lstrip("0"))
+            return Decimal(value, Fraction(10) ** -places, figures, places <= 0, written.endswith(_DOTS))
+    return None
+
+
+def judged(written: Decimal, exact: Value) -> Literal["rounded", "truncated", "wrong"]:
+    """A tie may be rounded either way."""
+    if parameters_of(exact):
+        return "wrong"
+    if lies_within(exact, written.value - written.unit / 2, written.value + written.unit / 2):
+        return "rounded"
+    beyond = (exact - written.value) * (sign(exact) or 1)
+    if written.value and sign(beyond) == 1 and sign(beyond - written.unit) == -1:
+        return "rounded" if written.cut else "truncated"
+    return "wrong"
+
+
+def lies_within(value: Value, low: Fraction, high: Fraction) -> bool:
+    return sign(value - low) in (0, 1) and sign(value - high) in (0, -1)
+
+
+class Figures:
+    """The exact values met so far. They tell a numeral that is exact from one that has been rounded."""
+
+    def __init__(self, tables: Iterable[Iterable[Value]]) -> None:
+        self._exact: set[Fraction] = set()
+        self._rounded: set[Fraction] = set()
+        self._waiting: list[Iterable[Value | None]] = list(tables)
+
+    def note(self, values: Iterable[Value | None]) -> None:
+        self._waiting.append(values)
+
+    def decimals(self, term: t.Term) -> list[tuple[Path, Decimal]]:
+        numerals = outermost(term, lambda part: isinstance(part, t.Number | t.Prob | t.Factor))
+        return [(path, written) for path, part in numerals if (written := decimal_in(part)) and not written.whole]
+
+    def loose(self, term: t.Term, approximate: bool) -> list[tuple[Path, Decimal]]:
+        """The numerals in a line that may have been rounded. A short one is taken as exact, lest it hide slips."""
+        self._catch_up()
+        return [
+            (path, written)
+            for path, written in self.decimals(term)
+            if written.value not in self._exact
+            and written.figures >= (1 if approximate or written.cut else 2 if written.value in self._rounded else 3)
+        ]
+
+    def _catch_up(self) -> None:
+        while self._waiting:
+            for value in self._waiting.pop():
+                if isinstance(value, Fraction) and value not in self._exact:
+                    for number in (value, 1 - value):
+                        self._exact.add(number)
+                        self._rounded.update(round(number, places) for places in range(2, _MOST_PLACES_REMEMBERED))

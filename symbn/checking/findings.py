@@ -1,0 +1,153 @@
+"""What checking has found, as data and as text."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from symbn.checking.evaluation import Entry
+from symbn.errors import shortened
+from symbn.exact.decimals import rounded
+from symbn.exact.values import parameters_of
+from symbn.exact.writing import term_of
+from symbn.model.network import Network
+from symbn.model.write import network_text
+from symbn.prose import counted
+from symbn.terms.numerals import decimal_places, decimal_text
+from symbn.terms.text import text
+from symbn.terms.types import Term
+
+_MOST_PLACES_IN_FULL = 8
+_MOST_LINES_LISTED = 12
+_MOST_TABLE_LINES = 24
+
+
+class Slip(NamedTuple):
+    kind: str
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Fault:
+    line: int
+    kind: str
+    """`wrong`, `truncated`, `rounded early` or `undefined`."""
+    message: str
+    expected: Entry = None
+    found: Entry = None
+    states: dict[str, str] = field(default_factory=dict)
+    end_is_right: bool | None = None
+    """None if the line is the last of its chain, or the last could not be checked."""
+    slip: Slip | None = None
+    counterexample: Network | None = None
+    question: str | None = None
+    """What to ask `symbn solve` for its own derivation."""
+
+
+class Remark(NamedTuple):
+    line: int
+    message: str
+
+
+@dataclass
+class Findings:
+    file: str
+    checked: int = 0
+    """Relations and claims that were judged, right or wrong."""
+    faults: list[Fault] = field(default_factory=list)
+    unchecked: list[Remark] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
+    unproved: list[int] = field(default_factory=list)
+    """The lines that only survived random trials."""
+    proved_for_all_tables: int = 0
+
+
+def term_text(term: Term) -> str:
+    return shortened(text(term), 90).removesuffix("()")
+
+
+def value_text(value: Entry, digits: int = 3) -> str:
+    """Exactly, and then as a decimal."""
+    if value is None:
+        return "undefined"
+    term = term_of(value)
+    exact = shortened(text(term), 200)
+    if parameters_of(value) or (isinstance(value, Fraction) and value.denominator == 1):
+        return exact
+    if isinstance(value, Fraction) and (decimal_places(value) or _MOST_PLACES_IN_FULL + 1) <= _MOST_PLACES_IN_FULL:
+        return f"{exact} = {decimal_text(value)}"
+    return f"{exact} ≈ {text(rounded(term, digits))}"
+
+
+def report_text(findings: Findings, solve_command: str | None = None) -> str:
+    """Only a fault's first line starts `FILE:LINE:`."""
+    lines = []
+    for fault in findings.faults:
+        lines.append(f"{findings.file}:{fault.line}: {fault.message}")
+        lines += (f"    {line}" for line in _details(fault, solve_command))
+    lines += (f"not checked, line {line}: {message}" for line, message in findings.unchecked)
+    lines += (f"note, line {line}: {message}" for line, message in findings.notes)
+    # The work is untrusted, and its control characters must not reach a terminal.
+    return "".join("".join(c if c.isprintable() else " " for c in line) + "\n" for line in [*lines, summary(findings)])
+
+
+def _details(fault: Fault, solve_command: str | None) -> list[str]:
+    lines = [f"likely slip: {fault.slip.explanation}"] if fault.slip else []
+    if fault.counterexample:
+        tables = [line for line in network_text(fault.counterexample).splitlines() if "(" in line]
+        lines += ["counterexample:", *(f"    {line}" for line in tables[:_MOST_TABLE_LINES])]
+        if len(tables) > _MOST_TABLE_LINES:
+            lines.append(f"    and {counted(len(tables) - _MOST_TABLE_LINES, 'more row')}, which --format json gives")
+    if fault.end_is_right is not None:
+        lines.append("the end of the chain is " + ("right all the same" if fault.end_is_right else "wrong too"))
+    if fault.question and solve_command:
+        lines.append(f"for a derivation: {solve_command} {shlex.quote(fault.question)}")
+    return lines
+
+
+def summary(findings: Findings) -> str:
+    faults = counted(len(findings.faults), "fault") if findings.faults else "no faults"
+    parts = [f"{counted(findings.checked, 'step')} checked: {faults}"]
+    if findings.proved_for_all_tables:
+        parts.append(f"{findings.proved_for_all_tables:,} proved for all tables")
+    if findings.unproved:
+        lines = list(dict.fromkeys(findings.unproved))
+        where = ", ".join(map(str, lines[:_MOST_LINES_LISTED])) + ", ..." * (len(lines) > _MOST_LINES_LISTED)
+        where = f"line{'s' * (len(lines) > 1)} {where}"
+        parts.append(f"{len(findings.unproved):,} not proved, but survived exact random trials ({where})")
+    if findings.unchecked:
+        parts.append(f"{len(findings.unchecked):,} not checked")
+    return "; ".join(parts)
+
+
+def report_data(findings: Findings) -> dict[str, Any]:
+    def exact(value: Entry) -> str | None:
+        return None if value is None else text(term_of(value))
+
+    faults = [
+        {
+            "line": fault.line,
+            "kind": fault.kind,
+            "message": fault.message,
+            "expected": exact(fault.expected),
+            "found": exact(fault.found),
+            "states": fault.states,
+            "end_is_right": fault.end_is_right,
+            "slip": fault.slip and fault.slip.kind,
+            "explanation": fault.slip and fault.slip.explanation,
+            "counterexample": fault.counterexample and network_text(fault.counterexample),
+            "question": fault.question,
+        }
+        for fault in findings.faults
+    ]
+    return {
+        "format": 1,
+        "file": findings.file,
+        "checked": findings.checked,
+        "faults": faults,
+        "unchecked": [remark._asdict() for remark in findings.unchecked],
+        "notes": [remark._asdict() for remark in findings.notes],
+        "unproved": list(dict.fromkeys(findings.unproved)),
+    }

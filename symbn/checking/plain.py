@@ -1,0 +1,72 @@
+"""Work in symbn's own expression syntax."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from symbn.checking.digits import cut_short
+from symbn.checking.vocabulary import Vocabulary
+from symbn.checking.work import Side
+from symbn.errors import SymbnError
+from symbn.syntax.parser import numbered_lines, parse_term
+from symbn.terms.types import Term
+
+_SPELLINGS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!=", "~=": "≈", "≔": ":="}
+_QUOTED = r'"[^"]*"|[“„][^”“]*[”“]'
+_RELATION = r":=|<=|>=|!=|~=|==|=(?!>)|[<>≈≤≥≠∝≔]"
+_MARK = re.compile(rf"{_QUOTED}|=>|(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<relation>{_RELATION})")
+_COMMENT = re.compile(rf"({_QUOTED})|#.*")
+_CARRIES_ON = re.compile(r"[+*/×·⋅÷]|[-−–]\s")
+_INDEPENDENCE = re.compile(r"_\|_|[⊥⫫⟂]")
+
+
+def plain_sides(source: str) -> Iterator[Side]:
+    for lines in _statements(source):
+        yield from _sides(lines)
+
+
+def _statements(source: str) -> Iterator[list[tuple[int, str]]]:
+    """Lines, with those joined that break at an operator or after a relation."""
+    lines: list[tuple[int, str]] = []
+    for number, line in numbered_lines(source):
+        line = _COMMENT.sub(lambda match: match[1] or "", line).strip()
+        if lines and not (_CARRIES_ON.match(line) or lines[-1][1].endswith(tuple("+-−*/×·⋅÷=≈<>≤≥≠∝(|"))):
+            yield lines
+            lines = []
+        lines.append((number, line))
+    if lines:
+        yield lines
+
+
+def _sides(lines: list[tuple[int, str]]) -> Iterator[Side]:
+    claim = any(_INDEPENDENCE.search(line) for _, line in lines)
+    relation: str | None = None
+    parts: list[tuple[int, str]] = []
+    depth = 0
+    for number, line in lines:
+        start = 0
+        for mark in () if claim else _MARK.finditer(line):
+            depth += bool(mark["open"]) - bool(mark["close"])
+            if mark["relation"] and depth <= 0:
+                parts.append((number, line[start : mark.start()]))
+                if relation or any(part.strip() for _, part in parts):
+                    yield _side(relation, parts)
+                relation, parts, start = _SPELLINGS.get(mark[0], mark[0]), [], mark.end()
+        parts.append((number, line[start:]))
+    yield _side(relation, parts)
+
+
+def _side(relation: str | None, parts: list[tuple[int, str]]) -> Side:
+    line = next((number for number, part in parts if part.strip()), parts[0][0])
+    source = " ".join(part.strip() for _, part in parts).strip()
+    return Side(line, relation, source, partial(plain_readings, source))
+
+
+def plain_readings(source: str, _: Vocabulary) -> list[Term]:
+    if dots := re.fullmatch(r"(.*\d)\s*(?:\.\.\.|…)\.?", source):
+        return [cut_short(parse_term(dots[1]))]
+    if re.fullmatch(r"\d+,\d+\s*%?", source):
+        raise SymbnError("write a decimal with a point, and a large number with no commas")
+    return [parse_term(source.rstrip(".,; "))]

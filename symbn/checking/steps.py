@@ -1,0 +1,182 @@
+"""Whether one line follows: exactly, to the digits written, in proportion, or as an inequality."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symbn.checking import digits
+from symbn.checking.comparing import Difference, Examiner
+from symbn.checking.digits import Decimal, Figures, decimal_in
+from symbn.checking.findings import Fault, term_text, value_text
+from symbn.errors import SymbnError
+from symbn.exact.decimals import rounded
+from symbn.exact.values import is_operation, parameters_of, same, sign
+from symbn.exact.writing import term_of
+from symbn.terms import types as t
+from symbn.terms.binding import as_events, free_variables
+from symbn.terms.numerals import as_fraction, fraction_term
+from symbn.terms.text import text
+from symbn.terms.walk import Path, outermost, replaced
+
+_IN_WORDS = {"<": "less than", "<=": "at most", ">": "greater than", ">=": "at least"}
+_MOST_LOOSE_NUMERALS = 200
+
+
+@dataclass(frozen=True)
+class Ruling:
+    fault: Fault | None = None
+    """Its line is still to be filled in."""
+    proved: bool = True
+    for_all_tables: bool = False
+    note: str = ""
+    difference: Difference | None = None
+    """Set where two sides should have been equal."""
+
+
+class Steps:
+    def __init__(self, examiner: Examiner, figures: Figures) -> None:
+        self.examiner = examiner
+        self.figures = figures
+
+    def ruling(self, relation: str, before: tuple[int, t.Term], previous: t.Term, now: tuple[int, t.Term]) -> Ruling:
+        """`before` is what `now` is compared with. Each is a line's number and its term."""
+        (number, start), (line_number, line) = before, now
+        if relation == "∝":
+            return self.in_proportion(start, line)
+        is_open = bool(self.examiner.open_part(start, line))
+        outcome = self.examiner.compare("=" if relation == "≈" else relation, start, line)
+        if outcome.holds:
+            if not is_open:
+                self.note_figures(start, line)
+            return Ruling(None, outcome.proved, is_open and relation != "!=")
+        where = outcome.difference
+        assert where is not None
+        if where.left is None or where.right is None:
+            culprit = "this line" if where.left is not None else f"{term_text(start)} (line {number})"
+            message = f"{culprit} has no value: it divides by 0 or conditions on an impossible event"
+            return Ruling(fault_at(self.examiner, where, message, "undefined"))
+        left, right = value_text(where.left), value_text(where.right)
+        if relation == "!=":
+            message = f"the two sides are equal{'' if outcome.proved else ' in every exact random trial'}"
+            if is_open or where.states:
+                return Ruling(Fault(0, "wrong", message + " for all tables" * (is_open and outcome.proved)))
+            return Ruling(fault_at(self.examiner, where, f"{message}: both are {left}"))
+        if relation in _IN_WORDS:
+            message = f"the left side is {left}, which is not {_IN_WORDS[relation]} the right side, {right}"
+            return Ruling(fault_at(self.examiner, where, message))
+        if not is_open and (ruling := self.to_the_digits(relation, start, previous, line, where)):
+            return ruling
+        origin = f"the chain starts on line {number} from {term_text(start)}, which is"
+        if number == line_number:
+            origin = f"{term_text(start)} is"
+        right = text(line) if decimal_in(line) or as_fraction(line) is not None else right
+        message = f"this line is {right}, but {origin} {value_text(where.left, _figures_in(line))}"
+        return Ruling(fault_at(self.examiner, where, message), difference=where)
+
+    def note_figures(self, *terms: t.Term) -> None:
+        world = self.examiner.given
+        for term in terms:
+            for part in {term, *(part for _, part in outermost(term, _is_quantity))}:
+                if not isinstance(part, t.Number):
+                    self.figures.note(world.values(part).entries.values())
+
+    def in_proportion(self, start: t.Term, line: t.Term) -> Ruling:
+        targets = free_variables(t.Prob(start.events) if isinstance(start, t.Prob) else start)
+        if not targets:
+            raise SymbnError(f"any number is in proportion to {term_text(start)}, which has no free variable")
+        shares = (t.Div(side, t.Sum(tuple(targets), side)) for side in (start, line))
+        outcome = self.examiner.compare("=", *shares)
+        if outcome.holds:
+            return Ruling(None, outcome.proved, bool(self.examiner.open_part(start, line)))
+        assert outcome.difference is not None
+        left, right = value_text(outcome.difference.left), value_text(outcome.difference.right)
+        message = f"this line is not in proportion to {term_text(start)}: normalised, they are {right} and {left}"
+        return Ruling(fault_at(self.examiner, outcome.difference, message))
+
+    # Rounding
+
+    def to_the_digits(
+        self, relation: str, start: t.Term, previous: t.Term, line: t.Term, where: Difference
+    ) -> Ruling | None:
+        """For sides that are not exactly equal. None if rounding does not account for that."""
+        assert where.left is not None and where.right is not None
+        self.note_figures(start)
+        if parameters_of(where.left) and parameters_of(where.right) and relation == "≈":
+            raise SymbnError("≈ between formulas has no digits to be judged by")
+        written, exact = decimal_in(line), start
+        if written is None and (written := decimal_in(start)):
+            exact = line
+        after_rounding = previous is not start and not self.examiner.compare("=", start, previous).holds
+        was_right = after_rounding and self.rounds_to(start, previous, True)
+        if written and (relation == "≈" or not written.whole):
+            verdicts = self.verdicts(written, exact)
+            if verdicts == {"rounded"}:
+                return Ruling()
+            value = where.left if exact is start else where.right
+            shown = f"{term_text(exact)} is {value_text(value, written.figures + 2)}"
+            if "wrong" not in verdicts:
+                right = text(rounded(term_of(value), written.figures))
+                message = (
+                    f"{text(line if exact is start else start)} is truncated, not rounded: {shown}, so write {right}"
+                )
+                return Ruling(fault_at(self.examiner, where, message, "truncated"))
+            if was_right and self.examiner.compare("=", previous, line).holds:
+                return Ruling(note=f"this follows from the rounded figures before it; exactly, {shown}")
+            if was_right and not decimal_in(previous) and self.verdicts(written, previous) == {"rounded"}:
+                message = f"{text(line)} follows from figures that were rounded too early: {shown}"
+                return Ruling(fault_at(self.examiner, where, message, "rounded early"))
+            if exact is line or not self.figures.loose(start, False):
+                return None
+        if self.rounds_to(start, line, relation == "≈"):
+            return Ruling()
+        if was_right and self.examiner.compare("=", previous, line).holds:
+            return Ruling()
+        if relation == "≈" and not any(self.figures.decimals(side) for side in (start, line)):
+            raise SymbnError("≈ between exact values has no digits to be judged by")
+        return None
+
+    def verdicts(self, written: Decimal, exact: t.Term) -> set[str]:
+        values = self.examiner.given.values(exact).entries.values()
+        return {digits.judged(written, value) for value in values if value is not None}
+
+    def rounds_to(self, start: t.Term, line: t.Term, approximate: bool) -> bool:
+        """Whether the sides differ by no more than their rounded numerals allow."""
+        if (written := decimal_in(line)) and self.verdicts(written, start) == {"rounded"} and approximate:
+            return True
+        gap = t.Add((start, t.Neg(line)))
+        loose = self.figures.loose(gap, approximate)
+        if not loose or len(loose) > _MOST_LOOSE_NUMERALS:
+            return False
+        world = self.examiner.given
+        moved = [world.values(_nudged(gap, path, numeral, way)) for path, numeral in loose for way in (1, -1)]
+        for _, (centre, *others) in world.aligned(world.values(gap), *moved)[1]:
+            if centre is not None and not same(centre, Fraction(0)):
+                if parameters_of(centre) or any(other is None or parameters_of(other) for other in others):
+                    return False
+                way = sign(centre) or 0
+                gains = [(centre - other) * way for other in others if other is not None]
+                if sign(sum((gain for gain in gains if sign(gain) == 1), Fraction(0)) - centre * way) == -1:
+                    return False
+        return True
+
+
+def fault_at(examiner: Examiner, where: Difference, message: str, kind: str = "wrong") -> Fault:
+    places = [*map(text, as_events(where.states)), *(f"{name} = {value}" for name, value in where.point.items())]
+    invented = where.world is not examiner.given
+    opening = ("in the tables below, " if invented else "") + (f"at {', '.join(places)}, " if places else "")
+    network = where.world.network if invented else None
+    return Fault(0, kind, opening + message, where.left, where.right, dict(where.states), counterexample=network)
+
+
+def _nudged(term: t.Term, path: Path, numeral: Decimal, way: int) -> t.Term:
+    return replaced(term, path, fraction_term(numeral.value + way * numeral.unit / (1 if numeral.cut else 2)))
+
+
+def _is_quantity(term: t.Term) -> bool:
+    return not is_operation(term) and not isinstance(term, t.Var)
+
+
+def _figures_in(line: t.Term) -> int:
+    written = decimal_in(line)
+    return min(max(3, written.figures + 1), 40) if written and not written.whole else 3

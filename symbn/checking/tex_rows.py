@@ -1,0 +1,195 @@
+"""A piece of displayed mathematics, cut into statements and those into sides. Notes and layout are dropped."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from symbn.checking.tex_math import CALLS, CLOSERS, PROBABILITY, readings
+from symbn.checking.tex_symbols import Sym
+from symbn.checking.tex_tokens import INDEPENDENT
+from symbn.checking.vocabulary import Vocabulary
+from symbn.checking.work import Side
+
+RELATIONS = ("=", "≈", "!=", "<", "<=", ">", ">=", ":=", "∝")
+_CLAIMS = (INDEPENDENT, "not" + INDEPENDENT)
+_OPERATORS = ("+", "-", "*", "/")
+_LAYOUT = re.compile(r"\\(begin|end)\{(aligned(at)?|split|gathered|multlined|array)\}")
+_CONDITION = re.compile(r"\W*(if|iff|only if|when|whenever|unless|provided|suppose|assume|assuming|is|whether)\b", re.I)
+_ITEM_LABEL = re.compile(r"\( ([0-9.]+|[a-z]|[ivx ]+|\*) \)")
+
+
+def display_sides(syms: Sequence[Sym], vocabulary: Vocabulary, paired: bool, tentative: bool) -> Iterator[Side]:
+    """`paired` says that columns come in pairs, as in align. The first column comes last, so a chain can go on."""
+    columns: dict[int, list[list[Sym]]] = {}
+    for row in _split(_without_layout(syms), "\\\\"):
+        cells = _split(row, "&")
+        column, held = 0, list(cells[0])
+        for index, cell in enumerate(cells[1:], 1):
+            goes_on = held and (
+                _is(held[-1], *RELATIONS, *_OPERATORS) or (cell and _is(cell[0], *RELATIONS, *_OPERATORS))
+            )
+            if paired and index % 2 == 0 and (held or column + 1 in columns) and not goes_on:
+                columns.setdefault(column, []).append(held)
+                column, held = column + 1, []
+            held += cell
+        columns.setdefault(column, []).append(held)
+    for column in sorted(columns, reverse=True):
+        for statement, supposed in _statements(columns[column], vocabulary):
+            if column == 0 or has_relation(statement):
+                yield from _sides(statement, tentative or supposed)
+
+
+def has_relation(syms: Sequence[Sym]) -> bool:
+    return any(_is(sym, *_CLAIMS) or (level == 0 and _is(sym, *RELATIONS)) for sym, level in levels(syms))
+
+
+def levels(syms: Sequence[Sym]) -> Iterator[tuple[Sym, int]]:
+    """Each symbol with the number of brackets round it."""
+    level = 0
+    for sym in syms:
+        level -= sym.kind == "sign" and level > 0 and (sym.text in CLOSERS.values() or sym.text.startswith(r"\end{"))
+        yield sym, level
+        level += sym.kind == "sign" and (sym.text in CLOSERS or sym.text.startswith(r"\begin{"))
+
+
+def _is(sym: Sym, *signs: str) -> bool:
+    return sym.kind == "sign" and sym.text in signs
+
+
+def _without_layout(syms: Sequence[Sym]) -> list[Sym]:
+    found: list[Sym] = []
+    waiting = list(reversed(syms))
+    while waiting:
+        sym = waiting.pop()
+        if not (sym.kind == "sign" and _LAYOUT.fullmatch(sym.text)):
+            found.append(sym)
+        elif sym.text.startswith(r"\begin"):
+            if [item.text for item in waiting[-3:]] in (["]", place, "["] for place in "tbc"):
+                del waiting[-3:]
+            if sym.text.endswith(("array}", "at}")):
+                while waiting and not _is(waiting.pop(), "}"):
+                    pass
+    return found
+
+
+def _split(syms: Sequence[Sym], mark: str) -> list[list[Sym]]:
+    """A bracket may run over rows, but the rows of a matrix are its own."""
+    parts: list[list[Sym]] = [[]]
+    inside = 0
+    for sym in syms:
+        if sym.kind == "sign":
+            inside += sym.text.startswith((r"\begin{", "{")) - (inside > 0 and sym.text.startswith((r"\end{", "}")))
+        if _is(sym, mark) and not inside:
+            parts.append([])
+        else:
+            parts[-1].append(sym)
+    return parts
+
+
+def _statements(rows: Sequence[list[Sym]], vocabulary: Vocabulary) -> Iterator[tuple[list[Sym], bool]]:
+    """Each with whether it is only supposed."""
+    held: list[Sym] = []
+    supposed, stated, level = False, False, 0
+    for number, row in enumerate(rows):
+        pieces, conditional = _pieces(row, vocabulary, level)
+        for index, piece in enumerate(pieces):
+            # A row with no relation goes on with the product above, unless the row below goes on from it.
+            goes_on = index == 0 and stated and not has_relation(piece) and not _leads_on(rows, number)
+            broken = held and (level > 0 or _is(held[-1], *RELATIONS, *_OPERATORS, "⇒") or _is(piece[0], *_OPERATORS))
+            if held and not (broken or goes_on):
+                yield held, supposed
+                held, supposed, stated = [], False, False
+            held += piece
+            supposed, stated = supposed or conditional, stated or has_relation(piece)
+            level = max(0, level + sum(_is(sym, "(", "[") - _is(sym, ")", "]") for sym in piece))
+            if any(_is(sym, *RELATIONS) for sym in piece[:1]):
+                level = max(0, sum(_is(sym, "(", "[") - _is(sym, ")", "]") for sym in piece))
+    if held:
+        yield held, supposed
+
+
+def _leads_on(rows: Sequence[list[Sym]], number: int) -> bool:
+    below = (sym for row in rows[number + 1 : number + 2] for sym in row if not _is(sym, r"\quad"))
+    return _is(next(below, Sym("sign", "", 0)), *RELATIONS) and not _is(rows[number][0], r"\quad")
+
+
+def _pieces(row: list[Sym], vocabulary: Vocabulary, level: int) -> tuple[list[list[Sym]], bool]:
+    """The statements on one row, and whether a word such as "if" makes them depend on one another."""
+    parts: list[tuple[str, list[Sym]]] = [("", [])]
+    conditional = False
+    implication = any(_is(sym, "⇒") for sym in row[1:]) and sum(_is(sym, *_CLAIMS) for sym in row) > 1
+    marked = list(levels(_without_bracketed_notes(row)))
+    for index, (sym, depth) in enumerate(marked):
+        after = marked[index + 1][0] if index + 1 < len(marked) else None
+        if depth or level or (implication and (sym.text in (";", "⇒", "and") or sym.text == ",")):
+            gap = "layout" if _is(sym, r"\quad") or (level and sym.kind == "text" and after is None) else ""
+        elif sym.kind == "text" and not _is_name(sym, after, vocabulary):
+            gap, conditional = "note", conditional or bool(_CONDITION.match(sym.text))
+        elif _is(sym, "⇒", "⇔"):
+            gap, conditional = "note", conditional or (index > 0 and has_relation(parts[-1][1] or parts[0][1]))
+        elif _is(sym, ",") and after and after.kind == "number" and not after.spaced:
+            gap = ""
+        else:
+            gap = sym.text if _is(sym, ",", ";", ".", r"\quad") else ""
+        if not gap:
+            parts[-1][1].append(sym)
+        elif gap != "layout" and (parts[-1][1] or parts[-1][0] != "note"):
+            # A comma with a space after it is no comma of a list.
+            parts.append((gap if parts[-1][1] or gap == "note" else ";" if parts[-1][0] else gap, []))
+    pieces: list[list[Sym]] = []
+    parts = [part for part in parts if part[1]]
+    for gap, part in parts:
+        if not pieces:
+            pieces.append(part)
+        elif _is(part[0], *RELATIONS, *_OPERATORS) or _is(pieces[-1][-1], *RELATIONS, *_OPERATORS):
+            pieces[-1] += part
+        elif has_relation(part) and (has_relation(pieces[-1]) or gap != ","):
+            pieces.append(part)
+        elif gap == ",":
+            pieces[-1] += [part[0]._replace(kind="sign", text=","), *part]
+        elif gap != "note" and not _ITEM_LABEL.fullmatch(" ".join(sym.text for sym in part)):
+            pieces[-1] += part
+    if len(pieces) > 1 and _ITEM_LABEL.fullmatch(" ".join(sym.text for sym in pieces[0])):
+        del pieces[0]
+    return pieces, conditional
+
+
+def _without_bracketed_notes(row: list[Sym]) -> list[Sym]:
+    """`\\quad (\\text{by Bayes})` is one note."""
+    for index, (sym, depth) in enumerate(levels(row)):
+        if _is(sym, "(", "[") and not depth and index + 1 < len(row) and _is(row[-1], ")", "]"):
+            set_apart = index == 0 or _is(row[index - 1], r"\quad")
+            if (
+                row[index + 1].kind == "text"
+                and (set_apart or (" " in row[index + 1].text and index + 3 == len(row) and sym.spaced))
+                and all(level for _, level in list(levels(row[index:]))[1:-1])
+            ):
+                return [*row[:index], row[index + 1]._replace(text=f"({row[index + 1].text})")]
+    return row
+
+
+def _is_name(sym: Sym, after: Sym | None, vocabulary: Vocabulary) -> bool:
+    known = vocabulary.known(sym.text)
+    if known and vocabulary.is_value(known):
+        return True
+    is_word = re.fullmatch(r"\w+", sym.text) and not _CONDITION.match(sym.text)
+    is_function = sym.text in CALLS or sym.text in PROBABILITY
+    return bool(is_word and after and (_is(after, "_") or (_is(after, "(", "[") and (is_function or not after.spaced))))
+
+
+def _sides(statement: list[Sym], tentative: bool) -> Iterator[Side]:
+    claim = any(_is(sym, *_CLAIMS) for sym in statement)
+    parts: list[tuple[Sym | None, list[Sym]]] = [(None, [])]
+    for sym, level in levels(statement):
+        if level == 0 and not claim and _is(sym, *RELATIONS):
+            if parts[-1][1] or not parts[-1][0]:  # else it is repeated after a line break
+                parts.append((sym, []))
+        else:
+            parts[-1][1].append(sym)
+    for relation, syms in parts:
+        if relation or syms:
+            line = syms[0].line if syms else relation.line if relation else 0
+            source = "".join(" " * sym.spaced + sym.text for sym in syms).strip()
+            yield Side(line, relation.text if relation else None, source, partial(readings, syms), tentative)

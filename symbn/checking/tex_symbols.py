@@ -1,0 +1,217 @@
+"""From LaTeX's tokens to mathematical symbols: one spelling for each sign, and nothing that only affects the look."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from symbn.checking.tex_tokens import INDEPENDENT, PARAGRAPH, Token, Tokens, as_text, source_of
+
+
+class Sym(NamedTuple):
+    kind: Literal["number", "letter", "word", "text", "sign"]
+    """A word is a name set upright or a Greek letter. Text may be a name or a note."""
+    text: str
+    line: int
+    spaced: bool = False
+
+
+def _table(spellings: dict[str, str]) -> dict[str, str]:
+    return {spelling: sign for sign, listed in spellings.items() for spelling in listed.split()}
+
+
+_SIGNS = _table(
+    {
+        "|": r"\mid \vert \given \vline \lvert \rvert \textbar ∣",
+        "*": r"\times \cdot \ast \centerdot × · ⋅ ∗",
+        "/": r"\div \slash ÷",
+        "-": "− –",
+        "≈": r"\approx \simeq \approxeq \cong \doteq \thickapprox ≃ ≅",
+        "!=": r"\ne \neq ≠",
+        "<=": r"\le \leq \leqslant \leqq ≤",
+        ">=": r"\ge \geq \geqslant \geqq ≥",
+        "<": r"\lt",
+        ">": r"\gt",
+        ":=": r"\coloneqq \coloneq \triangleq \equiv \defeq \eqdef ≔ ≜ ≡",
+        "∝": r"\propto \varpropto",
+        INDEPENDENT: r"\perp \bot \Perp \indep \independent \ci \CI \Vbar \upmodels ⫫ ⟂",
+        "not" + INDEPENDENT: r"\nperp \nindep \notindep \nPerp \nVbar \nupmodels",
+        "∅": r"\emptyset \varnothing",
+        "¬": r"\neg \lnot",
+        "∧": r"\wedge \land \cap ∩",
+        "∨": r"\vee \lor \cup ∪",
+        "⊕": r"\oplus",
+        "∈": r"\in",
+        "∉": r"\notin",
+        "⇒": r"\Rightarrow \Longrightarrow \implies \therefore ⟹",
+        "⇔": r"\Leftrightarrow \Longleftrightarrow \iff",
+        "→": r"\to \rightarrow \longrightarrow",
+        "←": r"\gets \leftarrow \longleftarrow",
+        "…": r"\dots \ldots \cdots \dotsb \dotsc",
+        "'": r"\prime ’ ′",
+        "%": r"\%",
+        ":": r"\colon",
+        "(": r"\lparen",
+        ")": r"\rparen",
+        "[": r"\lbrack",
+        "]": r"\rbrack",
+        "\\{": r"\lbrace",
+        "\\}": r"\rbrace",
+        "\\sum": "∑",
+        "\\prod": "∏",
+        "\\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+        "\\bar": r"\overline",
+        "\\hat": r"\widehat",
+        "\\quad": r"\qquad \hfill \forall",
+        "\\\\": r"\cr \newline",
+    }
+)
+_WORDS = _table(
+    {
+        "P": r"\Pr \P \Prob \prob \pr ℙ",
+        "E": r"\E 𝔼",
+        "var": r"\Var \var",
+        "cov": r"\Cov \cov",
+        "log": r"\log \ln",
+        "exp": r"\exp",
+        "epsilon": r"\varepsilon",
+        "phi": r"\varphi",
+        "theta": r"\vartheta",
+        "rho": r"\varrho",
+        "l": r"\ell",
+        "T": r"\top \intercal",
+    }
+)
+_GREEK = re.compile(
+    r"\\(alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|upsilon|phi|chi"
+    r"|psi|omega)",
+    re.IGNORECASE,
+)
+_IGNORED = re.compile(
+    r"\\([,;:!> /]|[Bb]igg?[lrm]?|middle|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|allowbreak"
+    r"|(en|thin|med|thick|negthin)space|(math)?strut|relax|protect|qedhere|small|footnotesize|displaybreak|xspace"
+    r"|checkmark|rm|it|bf|cal|nobreak|qed|square|blacksquare)|~"
+)
+_DROPPED_WITH_ARGUMENT = re.compile(r"\\(label|tag|[hv]?phantom|[hvm]space|color|footnote|noalign)")
+_TRANSPARENT = re.compile(r"\\(boxed|[bx]?cancel|smash|math(op|rel|bin|ord|[clr]lap)|ensuremath|lefteqn|underline|hl)")
+_FONT = re.compile(r"\\(math(rm|it|sf|tt|bf|bb|bbm|cal|scr|ds|normal)|operatorname|bm|boldsymbol|Bbb)")
+_TEXT = re.compile(r"\\(text(rm|it|bf|sf|tt|normal|up|sc)?|[mh]box|emph|(short)?intertext|eqref|ref|parbox)")
+_DECORATED = re.compile(r"\\(overset|underset|stackrel|textcolor|colorbox|cancelto)")
+_PAIRS = {(":", "="): ":=", ("<", "="): "<=", (">", "="): ">=", ("!", "="): "!=", (r"\not", "="): "!="}
+_PAIRS |= {(INDEPENDENT, INDEPENDENT): INDEPENDENT, (r"\not", "∈"): "∉", ("\\{", "\\}"): "∅", ("=", "="): "="}
+_PAIRS |= {(first, INDEPENDENT): "not" + INDEPENDENT for first in (r"\not", r"\centernot", "not" + INDEPENDENT)}
+_PAIRS |= {(".", "."): "…", ("…", "."): "…"}
+
+
+def symbols(tokens: Iterable[Token]) -> list[Sym]:
+    found: list[Sym] = []
+    for sym in _symbols(Tokens(tokens)):
+        before = found[-1] if found else Sym("sign", "", 0)
+        if sym.kind == "sign" and sym.text == "}" and _is_needless_group(found):
+            if before.text == "{":
+                found.pop()
+                continue
+            sym = found.pop()._replace(spaced=found.pop().spaced)
+            before = found[-1] if found else Sym("sign", "", 0)
+        if sym.kind == before.kind == "sign" and (before.text, sym.text) in _PAIRS:
+            found[-1] = before._replace(text=_PAIRS[before.text, sym.text])
+        else:
+            found.append(sym)
+    return found
+
+
+def _is_needless_group(found: list[Sym]) -> bool:
+    """`{}`, or braces round one sign, as in `{=}`; unless they are a script or an argument."""
+    inside = 0 if found and found[-1][:2] == ("sign", "{") else 1
+    if len(found) <= inside or found[-1 - inside][:2] != ("sign", "{") or found[-1].kind != "sign":
+        return False
+    return len(found) == inside + 1 or found[-2 - inside].text not in ("^", "_")
+
+
+def _symbols(tokens: Tokens) -> Iterator[Sym]:
+    one_digit = 0  # as in `x_12` and `\frac12`, where each argument is one token
+    for token in tokens:
+        text = token.text
+        single, one_digit = one_digit > 0, max(0, one_digit - 1) if text.isdigit() else 0
+        if text.isascii() and (text.isdigit() or (text == "." and tokens.peek().isdigit())):
+            yield Sym("number", text if single else _numeral(text, tokens), token.line, token.spaced)
+        elif text in _WORDS or _GREEK.fullmatch(text):
+            yield Sym("word", _WORDS.get(text, text[1:]), token.line, token.spaced)
+        elif text.isalpha():
+            yield Sym("letter", text, token.line, token.spaced)
+        elif text in (r"\left", r"\right"):
+            tokens.skip(".")
+        elif _IGNORED.fullmatch(text) or text == PARAGRAPH:
+            if tokens.stack and text != r"\!":
+                tokens.push([tokens.stack.pop()._replace(spaced=True)])
+        elif not text.startswith("\\") or not _rewritten(token, tokens):
+            if _TEXT.fullmatch(text) or _FONT.fullmatch(text):
+                yield from _worded(token, tokens)
+                continue
+            sign = _SIGNS.get(text, text)
+            one_digit = {"^": 1, "_": 1, r"\frac": 2}.get(sign, 0)
+            if sign == "\\\\":
+                _ = tokens.skip("*"), tokens.stack and not tokens.stack[-1].spaced and tokens.option()
+            yield Sym("text", "for all", token.line) if text == r"\forall" else Sym("sign", sign, *token[1:])
+
+
+def _numeral(first: str, tokens: Tokens) -> str:
+    """Takes in `1\\,000`, `1{,}000` and the decimal comma of `0{,}25`."""
+    numeral = first
+    while True:
+        ahead = "".join("\0" * token.spaced + token.text for token in tokens.stack[:-9:-1])
+        if re.match(r"[0-9]", ahead) or ("." not in numeral and re.match(r"\.[0-9]", ahead)):
+            numeral += tokens.stack.pop().text
+        elif not re.match(r"0|.*\.", numeral) and (gap := re.match(r"(\\,|\{,\})[0-9]{3}(?![0-9])", ahead)):
+            del tokens.stack[-1 if gap[1] == r"\," else -3 :]
+        elif "." not in numeral and re.match(r"\{,\}[0-9]", ahead):
+            del tokens.stack[-3:]
+            numeral += "."
+        elif power := re.match(r"[eE]-[0-9]+", ahead):
+            del tokens.stack[-len(power[0]) :]
+            return numeral + power[0]
+        else:
+            return numeral
+
+
+def _rewritten(token: Token, tokens: Tokens) -> bool:
+    """Deals with a macro that only decorates, by putting back what it decorates."""
+
+    def put_back(content: list[Token]) -> None:
+        tokens.push([token._replace(text="{"), *content, token._replace(text="}")])
+
+    if _DROPPED_WITH_ARGUMENT.fullmatch(token.text):
+        _ = tokens.skip("*"), tokens.argument()
+    elif token.text in (r"\mkern", r"\kern", r"\mskip", r"\hskip"):
+        length = re.match(r"-?[0-9.]+(mu|pt|em|ex|mm|cm)", "".join(item.text for item in tokens.stack[:-12:-1]))
+        del tokens.stack[len(tokens.stack) - (len(length[0]) if length else 0) :]
+    elif _DECORATED.fullmatch(token.text):
+        mark, content = source_of(tokens.argument()), tokens.argument()
+        tokens.push([token._replace(text=r"\coloneqq")] if re.search(r"\bdef\b|\\(triangle|Delta)", mark) else content)
+    elif _TRANSPARENT.fullmatch(token.text) or token.text == r"\num":
+        tokens.push(tokens.argument())
+    elif token.text in (r"\underbrace", r"\overbrace"):
+        content = tokens.argument()
+        if tokens.skip("_") or tokens.skip("^"):
+            tokens.argument()
+        put_back(content)
+    else:
+        return False
+    return True
+
+
+def _worded(token: Token, tokens: Tokens) -> Iterator[Sym]:
+    tokens.skip("*")
+    if token.text == r"\parbox":
+        _ = tokens.option(), tokens.argument()
+    content = tokens.argument()
+    if _TEXT.fullmatch(token.text):
+        if "intertext" not in token.text:
+            yield Sym("text", "(ref)" if "ref" in token.text else as_text(content), token.line, token.spaced)
+    elif content and all(item.text.isalnum() or item.text == r"\_" for item in content):
+        word = source_of(content).replace("\\", "")
+        kind: Literal["number", "word"] = "number" if re.fullmatch("[0-9]+", word) else "word"
+        yield Sym("text" if " " in word else kind, word, token.line, token.spaced)
+    else:
+        tokens.push([token._replace(text="{"), *content, token._replace(text="}")])

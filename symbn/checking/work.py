@@ -1,0 +1,50 @@
+"""Written work as every reader hands it over: sides of relations, each with its line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from symbn.errors import SymbnError
+from symbn.terms.text import text
+from symbn.terms.types import Term
+
+if TYPE_CHECKING:
+    from symbn.checking.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Side:
+    """One expression or claim. It is parsed when its turn comes, because the work above it may define its names."""
+
+    line: int
+    relation: str | None
+    """What joins it to the side before: `= ≈ != < <= > >= ∝ :=`. None opens a chain."""
+    source: str
+    readings: Callable[[Vocabulary], Sequence[Term]]
+    """More than one only where the notation is ambiguous, as `a/bc` is."""
+    tentative: bool = False
+    """Set where the author may be asking or supposing, so that being false is no fault."""
+
+
+def side_of(relation: str | None, term: Term, line: int = 1) -> Side:
+    return Side(line, relation, text(term), lambda _: [term])
+
+
+def unreadable(line: int, source: str, cause: str, relation: str | None = None) -> Side:
+    def refuse(_: Vocabulary) -> Sequence[Term]:
+        raise SymbnError(cause)
+
+    return Side(line, relation, source, refuse)
+
+
+def chains(sides: Iterable[Side]) -> Iterator[list[Side]]:
+    chain: list[Side] = []
+    for side in sides:
+        if side.relation is None and chain:
+            yield chain
+            chain = []
+        chain.append(side)
+    if chain:
+        yield chain
