@@ -1,29 +1,17 @@
-"""Cold start, and long chains answered, derived and verified: `python benchmarks/core.py`.
+"""Cold start, and long chains answered, derived and verified: `python benchmarks/core.py`."""
 
-Each figure is the CPU time and peak memory of a whole process, the least of several runs.
-"""
-
-import os
-import subprocess
 import sys
 import tempfile
 from fractions import Fraction
 from pathlib import Path
 
+from workload import command, print_table, python, require
+
 FUEL_GAUGE = Path(__file__).parent.parent / "derivations" / "fuel_gauge.bn"
-SYMBN = [sys.executable, "-m", "symbn"]
 
 
-def measured(command, runs=3):
-    """Seconds, megabytes and what was printed."""
-    found = []
-    for _ in range(runs):
-        child = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        printed = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0, command
-        found.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000, printed))
-    return min(found)
+def quickest(runs, run, *arguments):
+    return min((run(*arguments) for _ in range(runs)), key=lambda result: result[1])
 
 
 def chain(length):
@@ -39,28 +27,28 @@ def posterior(length):
 
 
 def cold_start():
-    imports = measured([sys.executable, "-c", "import sympy, networkx"], runs=7)[0]
-    solving = measured([*SYMBN, "solve", FUEL_GAUGE], runs=7)[0]
-    print(f"Fuel gauge {solving:.2f} s; import sympy, networkx {imports:.2f} s; ratio {solving / imports:.2f}\n")
+    imports = quickest(7, python, "-c", "import sympy, networkx")[1]
+    solving = quickest(7, command, "solve", FUEL_GAUGE)[1]
+    print_table(["Fuel gauge, s", "import sympy, networkx, s", "Ratio"], [[solving, imports, solving / imports]])
 
 
 def chains(folder):
-    print("| Work | Nodes | Digits handled | Seconds | MB |\n|---|---|---|---|---|")
-    model, saved = folder / "chain.bn", folder / "chain.json"
+    model, saved, rows = folder / "chain.bn", folder / "chain.json", []
 
-    def report(work, length, command):
-        seconds, megabytes, printed = measured([*SYMBN, *command], runs=2)
-        # Step n works on four numbers of about n digits.
-        print(f"| {work} | {length:,} | {2 * length**2:,} | {seconds:.2f} | {megabytes:.0f} |", flush=True)
+    def report(work, length, *arguments):
+        printed, seconds, peak = quickest(3, command, *arguments)
+        rows.append([work, length, len(str(posterior(length).denominator)), seconds, peak // 10**6])
         return printed
 
     for length in (1250, 2500, 5000):
         model.write_text(chain(length))
-        assert Fraction(report("answer", length, ["solve", model, "--answers"])) == posterior(length)
+        answer = report("answer", length, "solve", model, "--answers")
+        require(Fraction(answer) == posterior(length), f"the chain of {length}")
     for length in (125, 250, 500):
         model.write_text(chain(length))
-        report("derive, check and save", length, ["solve", model, "-o", saved])
-        report("verify", length, ["verify", saved])
+        report("derive, check and save", length, "solve", model, "-o", saved)
+        report("verify", length, "verify", saved)
+    print_table(["Work", "Nodes", "Digits in the answer", "Seconds", "MB"], sorted(rows))
 
 
 if __name__ == "__main__":

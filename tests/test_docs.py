@@ -61,7 +61,8 @@ def run_console(session, run, program):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch, run, program):
-    shutil.copytree(GALLERY, tmp_path / "derivations")
+    for folder in ("derivations", "tests/formats/samples"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "example"}
     for language, body in FENCED.findall(page.read_text(encoding="utf-8")):

@@ -148,6 +148,7 @@ def test_events_and_arithmetic(question, answer):
         ("P(Rain=1) = 0.2\nP(W=1 | Rain=1) = 1\nP(W=1 | Rian=0) = 0", ":3: Rian does not belong.*did you mean Rain"),
         ("A: a, b, a", "state a twice"),
         ("A: a, b\nA: b, a", ":2: .*declared twice"),
+        ("\x1b[32mP(A=1) = 0.5", r"invisible character U\+001B"),
         ("Age: <30, old", "double quotes"),
         ('titel "x" y', "did you mean title"),
         ("P(a=0, b=0) = 0.5\nP(a=1, b=1) = 0.4", "joint table sums to 0.9"),

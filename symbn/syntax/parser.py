@@ -137,6 +137,8 @@ def _complaint(line: str, position: int, keywords: tuple[str, ...]) -> str:
         unclosed = line.count("(") > line.count(")")
         return f"`{shortened(before, 80)}` " + ("lacks a closing bracket" if unclosed else "stops short")
     cause = f"cannot read `{shortened(rest, 50)}`" + (f" after `{shortened(before, 60)}`" if before else "")
+    if not rest[0].isprintable():
+        return f"{cause}: it holds the invisible character U+{ord(rest[0]):04X}"
     if rest[0] in '"“':
         return cause + ("; the quotation mark is never closed" if line.count('"') % 2 else "")
     word = _first_word(before)
