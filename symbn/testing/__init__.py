@@ -1,1 +1,19 @@
-"""Hypothesis strategies and assertions, for testing claims and inference code against exact answers."""
+"""Hypothesis strategies and assertions, for testing claims and inference code against exact answers.
+
+The strategies need Hypothesis: `pip install "symbn[testing]"`.
+"""
+
+from symbn.testing.assertions import assert_follows, assert_implied, assert_independent
+from symbn.testing.strategies import claims, dags, networks, queries
+from symbn.testing.tables import tables
+
+__all__ = [
+    "assert_follows",
+    "assert_implied",
+    "assert_independent",
+    "claims",
+    "dags",
+    "networks",
+    "queries",
+    "tables",
+]

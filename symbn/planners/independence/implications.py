@@ -25,7 +25,8 @@ from symbn.terms.types import ZERO, Implies, Independent, Prob, State, Symbol, T
 _MOST_CELLS_COMPARED = 8
 
 
-def _settled(asked: Implication) -> list[Line] | Network | None:
+def settled(asked: Implication) -> list[Line] | Network | None:
+    """The lines of a proof, a joint table that refutes the implication, or neither."""
     from symbn.planners.independence.refuting import refutation
 
     try:
@@ -37,14 +38,14 @@ def _settled(asked: Implication) -> list[Line] | Network | None:
 
 
 def _answer(network: Network, term: Term) -> Term:
-    found = _settled(read_implication(term))
+    found = settled(read_implication(term))
     return UNKNOWN if found is None else DOES_NOT_FOLLOW if isinstance(found, Network) else FOLLOWS
 
 
 def _derive(proof: Proof, term: Term) -> Lemma:
     assert isinstance(term, Implies)
     asked = read_implication(term)
-    found = _settled(asked)
+    found = settled(asked)
     if isinstance(found, list):
         return _show_proof(proof, term, found)
     if found:
