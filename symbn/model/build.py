@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from symbn.errors import SymbnError, located
 from symbn.graph.order import CycleError, ancestors_in_order
+from symbn.model.data import is_about_data, is_blank_gaussian
 from symbn.model.families import FAMILIES
+from symbn.model.matrix_symbols import with_matrix_symbols
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.model.outline import Outline
@@ -17,25 +20,42 @@ from symbn.syntax.statements import Ask, Directive, Statement
 from symbn.terms.names import is_template, name_text, split_index
 from symbn.terms.types import Symbol
 
+if TYPE_CHECKING:
+    from symbn.learning.learner import Learner
+
 
 def build_network(statements: Sequence[Statement], normalise: bool = False) -> Network:
-    statements = list(aligned(statements))
-    outline = Outline(statements)
+    statements = with_matrix_symbols(aligned(statements))
+    learner = _learner(statements)
+    outline = learner.outline if learner else Outline(statements)
     directives = [statement for statement in statements if isinstance(statement, Directive)]
-    network = _joint_network(outline, normalise) if outline.joint_cells else _graph_network(outline, normalise)
+    if outline.joint_cells:
+        network = _joint_network(outline, normalise)
+    else:
+        network = _graph_network(outline, normalise, learner.states if learner else {})
     network = replace(
         network,
         title=_title(directives),
         directives=tuple(directive for directive in directives if directive.keyword not in ("title", "hidden")),
         questions=tuple(statement.question for statement in statements if isinstance(statement, Ask)),
     )
+    if learner:
+        network = learner.taught(network)
     with located(statements[0].place.rpartition(":")[0] if statements and statements[0].place else None):
         _ = network.ranges  # refuses tables that no value of a parameter makes valid
         network.ancestors(network.nodes)  # refuses a cycle that runs through a sequence
     return network
 
 
-def _graph_network(outline: Outline, normalise: bool) -> Network:
+def _learner(statements: Sequence[Statement]) -> Learner | None:
+    if not any(map(is_about_data, statements)):
+        return None
+    from symbn.learning.learner import Learner
+
+    return Learner(statements)
+
+
+def _graph_network(outline: Outline, normalise: bool, states_in_data: Mapping[str, tuple[str, ...]]) -> Network:
     finished: dict[str, Node] = {}
 
     def parent_node(name: str) -> Node:
@@ -60,6 +80,12 @@ def _graph_network(outline: Outline, normalise: bool) -> Network:
             raise SymbnError(f"the distribution of {name_text(name)} is given twice", draft.distributions[-1].place)
         if draft.rows:
             node = replace(node, law=read_table(node, parents, draft.rows, outline.is_declared(name), normalise))
+        elif name in states_in_data:
+            node = replace(node, states=states_in_data[name])
+        elif families and all(map(is_blank_gaussian, draft.distributions)):
+            if outline.is_declared(name):
+                raise SymbnError(f"{name_text(name)} has states, so it cannot be Gaussian", draft.distributions[0].place)
+            node = replace(node, states=())
         elif families:
             with located(draft.distributions[0].place):
                 node = FAMILIES[families.pop()](node, parents, draft.distributions, outline.is_declared(name))
@@ -89,7 +115,7 @@ def _reading_order(outline: Outline) -> list[str]:
 def _joint_network(outline: Outline, normalise: bool) -> Network:
     variables = {mention(event)[0] for event in outline.joint_cells[0].events}
     for name, draft in outline.drafts.items():
-        if draft.parents or draft.rows or draft.distributions or name not in variables or is_template(name):
+        if draft.parents or draft.rows or draft.counts or draft.distributions or name not in variables or is_template(name):
             raise SymbnError(
                 f"a joint table is a whole model: each cell names every variable, and {name_text(name)} can have no "
                 "edges, index or table of its own",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from symbn.model.data import Recorded, is_about_data, needs_cases
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.syntax.parser import DIRECTIVES
@@ -15,16 +16,19 @@ from symbn.terms.types import Symbol, Term
 _DIRECTIVES_OF_TEXT = ("title", "data", "story")
 
 
-def network_text(network: Network, with_questions: bool = True) -> str:
-    statements = statements_of(network)
+def network_text(network: Network, with_questions: bool = True, with_cases: bool = False) -> str:
+    """Data is written as each table's counts; or as counts of whole cases, if asked or if a question needs those."""
+    asked = [question.term for question in network.questions] if with_questions else []
+    statements = statements_of(network, with_cases or needs_cases(network, asked))
     lines = [statement_text(statement) for statement in statements if not isinstance(statement, Ask)]
     if with_questions and network.questions:
         lines += ["", *(statement_text(statement) for statement in statements if isinstance(statement, Ask))]
     return "\n".join(lines) + "\n"
 
 
-def statements_of(network: Network) -> list[Statement]:
+def statements_of(network: Network, with_cases: bool = True) -> list[Statement]:
     nodes = network.written_nodes
+    with_cases = with_cases and any(isinstance(directive, Recorded) for directive in network.directives)
     statements: list[Statement] = [Directive("title", (Symbol(network.title),))] if network.title else []
     statements += [Declare(node.name, node.states, node.label, node.state_count) for node in nodes]
     if hidden := tuple(Symbol(node.name) for node in nodes if node.hidden):
@@ -32,14 +36,33 @@ def statements_of(network: Network) -> list[Statement]:
     if network.joint:
         statements += network.joint.statements(nodes)
     else:
-        statements += [statement for node in nodes for statement in _law_statements(network, node)]
-    return [*statements, *network.directives, *(Ask(question, place=question.place) for question in network.questions)]
+        statements += [statement for node in nodes for statement in _law_statements(network, node, with_cases)]
+    statements += [directive for directive in network.directives if with_cases or not isinstance(directive, Recorded)]
+    return [*_shared_once(statements), *(Ask(question, place=question.place) for question in network.questions)]
 
 
-def _law_statements(network: Network, node: Node) -> list[Statement]:
-    if node.law:
-        return node.law.statements(node, [network.node(parent) for parent in node.parents])
-    return [Edges((parent, node.name), ((parent, node.name),)) for parent in node.parents]
+def _law_statements(network: Network, node: Node, with_cases: bool) -> list[Statement]:
+    edges: list[Statement] = [Edges((parent, node.name), ((parent, node.name),)) for parent in node.parents]
+    if node.law is None:
+        return [*edges, Distribute(node.name, "N", ())] if node.continuous else edges
+    statements = node.law.statements(node, [network.node(parent) for parent in node.parents])
+    if with_cases and node.states and any(map(is_about_data, statements)):
+        return [*edges, *(statement for statement in statements if isinstance(statement, Directive))]
+    return statements
+
+
+def _shared_once(statements: list[Statement]) -> list[Statement]:
+    """Several laws may rest on one prior or one total. The priors go last."""
+    priors = [statement for statement in statements if isinstance(statement, Directive) and statement.keyword == "prior"]
+    seen: set[Statement] = set(priors)
+    kept = []
+    for statement in statements:
+        if is_about_data(statement):
+            if statement in seen:
+                continue
+            seen.add(statement)
+        kept.append(statement)
+    return [*kept, *dict.fromkeys(priors)]
 
 
 def statement_text(statement: Statement) -> str:
@@ -60,6 +83,8 @@ def statement_text(statement: Statement) -> str:
             return f"{name_text(name)} := {text(definition)}"
         case Distribute(name, family, arguments, given):
             return f"{name_text(name)}{_given(given)} ~ {family}({_listed(arguments)})"
+        case Recorded():
+            return "\n".join(map(statement_text, statement.sample.statements()))
         case Directive(keyword, (Symbol(words),), ()) if keyword in _DIRECTIVES_OF_TEXT:
             return f"{keyword} {quoted(words)}"
         case Directive(keyword, arguments, targets):

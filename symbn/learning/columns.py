@@ -1,0 +1,109 @@
+"""A table of cases as columns of text, whether it comes from a file or from Python."""
+
+from __future__ import annotations
+
+import itertools
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from symbn.errors import SymbnError, did_you_mean, listed, shortened
+from symbn.terms.names import name_text
+
+Array = Any
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
+
+
+class Wanted(NamedTuple):
+    """Which columns to read."""
+
+    required: Sequence[str]
+    optional: Sequence[str] | None = ()
+    """None for all the others."""
+
+
+class Column(NamedTuple):
+    position: int
+    """Counted from 1."""
+    texts: Sequence[str]
+    """Each different cell once."""
+    codes: Array
+    """For each case, which of the texts it holds."""
+
+
+@dataclass(frozen=True)
+class Columns:
+    by_name: Mapping[str, Column]
+    size: int
+    source: str
+    place_of: Callable[[int], str]
+    """Where a case stands, given its index."""
+    separator: str = ""
+    """Of the file, if there is one."""
+    weights: Array | None = None
+    """How often each case occurs, if not once."""
+
+
+Source = Callable[[Wanted], Columns]
+
+
+class ColumnReader:
+    """Takes a column's cells batch by batch, and keeps only a small number for each."""
+
+    def __init__(self, position: int) -> None:
+        self._position = position
+        self._codes: dict[str, int] = defaultdict(itertools.count().__next__)
+        self._batches = [np.zeros(0, np.uint8)]
+
+    def add(self, cells: Sequence[str]) -> None:
+        codes = np.fromiter(map(self._codes.__getitem__, cells), np.uint32, len(cells))
+        self._batches.append(codes.astype(np.min_scalar_type(len(self._codes))))
+
+    def column(self) -> Column:
+        return Column(self._position, list(self._codes), np.concatenate(self._batches))
+
+
+def tidied(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())
+
+
+def folded(cell: str) -> str:
+    return tidied(cell).casefold()
+
+
+def names_that_fit(cell: str, names: Iterable[str]) -> list[str]:
+    """The names that a cell spells: exactly, else but for spaces, else but for spaces and letter case."""
+    names = list(names)
+    for likeness in (str, tidied, folded):
+        spelling = likeness(cell)
+        if found := [name for name in names if likeness(name) == spelling]:
+            return found
+    return []
+
+
+def positions_in(header: Sequence[str], wanted: Wanted) -> dict[str, int]:
+    """Where each wanted column stands in a header, counted from 0."""
+    names = [*wanted.required, *(wanted.optional or ())]
+    found: dict[str, list[int]] = defaultdict(list)
+    for position, cell in enumerate(header):
+        fits = names_that_fit(cell, names) or ([tidied(cell)] if wanted.optional is None and tidied(cell) else [])
+        if len(fits) > 1:
+            raise SymbnError(f"column {position + 1}, `{tidied(cell)}`, could be any of {listed(fits)}")
+        for name in fits:
+            found[name].append(position)
+    for name, positions in found.items():
+        positions[:] = [position for position in positions if tidied(header[position]) == name] or positions
+        if len(positions) > 1:
+            raise SymbnError(f"columns {positions[0] + 1} and {positions[1] + 1} are both named {name_text(name)}")
+    if missing := [name for name in wanted.required if name not in found]:
+        present = [shortened(tidied(cell), 40) for cell in header if tidied(cell)]
+        raise SymbnError(
+            f"there is no column for {listed(map(name_text, missing))}; the header has {listed(present) or 'no names'}"
+            + did_you_mean(missing[0], (cell for cell in present if not names_that_fit(cell, names)))
+        )
+    return {name: positions[0] for name, positions in found.items()}
