@@ -73,6 +73,11 @@ def is_row(target: Term) -> bool:
     return isinstance(target, Prob) and any(mention(event)[1] is not None for event in target.given)
 
 
+def table_prior(priors: Sequence[Directive]) -> Directive | None:
+    """Among priors that are for no single row: the table's own, else that of all tables."""
+    return max(priors, key=lambda prior: bool(prior.targets), default=None)
+
+
 def row_priors(node: Node, parents: Sequence[Node], priors: Sequence[Directive]) -> list[RowPrior | None]:
     """For each row: its own prior, else its table's, else that of all tables. `priors` come from `priors_for`."""
     shape = [len(parent.states) for parent in parents]
@@ -87,12 +92,12 @@ def row_priors(node: Node, parents: Sequence[Node], priors: Sequence[Directive])
                     raise SymbnError(f"there are two different priors for {name_text(node.name)}")
     if "table" in stated:
         stated.pop("all", None)
-    spelt = {scope: _pseudo_counts(prior, node, math.prod(shape)) for scope, prior in stated.items()}
+    spelt = {scope: pseudo_counts(prior, node, math.prod(shape)) for scope, prior in stated.items()}
     usual = spelt.get("table") or spelt.get("all")
     return [spelt.get(row, usual) for row in itertools.product(*map(range, shape))]
 
 
-def _pseudo_counts(prior: Directive, node: Node, rows: int) -> RowPrior:
+def pseudo_counts(prior: Directive, node: Node, rows: int) -> RowPrior:
     family, arguments = family_of(prior)
     width = len(node.states)
     with located(prior.place):

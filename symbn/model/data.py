@@ -56,7 +56,7 @@ def needs_cases(network: Network, terms: Iterable[Term]) -> bool:
         return False
     for part in (part for term in terms for part in subterms(term)):
         match part:
-            case Phrase(("best structure" | "bayes factor", *_)) | Call("score"):
+            case Phrase(("best structure" | "bayes factor", *_)):
                 return True
             case Phrase(("likelihood",)) | Prob((Symbol("data"),)):
                 if not all(hasattr(node.law, "counts") for node in network.nodes.values() if node.states):
