@@ -39,7 +39,7 @@ class Learner:
         self.priors = [directive for directive in directives if directive.keyword == "prior"]
         self.totals = [stated for stated in statements if isinstance(stated, Assign) and stated.head == "total"]
         cases = [stated for stated in statements if isinstance(stated, Assign) and _counts_cases(stated)]
-        rest = [stated for stated in statements if not isinstance(stated, Assign) or _is_in_a_table(stated)]
+        rest = [stated for stated in statements if not isinstance(stated, Assign) or is_in_a_table(stated)]
         names = tuple(mention(event)[0] for statement in cases[:1] for event in statement.events)
         self.outline = Outline([*rest, *([Edges(names, (), place=cases[0].place)] if cases else []), *self._implied()])
         sources = [directive for directive in directives if directive.keyword == "data"]
@@ -281,7 +281,7 @@ def _counts_cases(statement: Assign) -> bool:
     return statement.head == "count" and len(statement.events) > 1
 
 
-def _is_in_a_table(statement: Assign) -> bool:
+def is_in_a_table(statement: Assign) -> bool:
     return statement.head != "total" and not _counts_cases(statement)
 
 

@@ -128,7 +128,7 @@ def fitted(
     for row, (mean, variance) in enumerate(zip(means, variances, strict=True)):
         weights = _weights(mean, {name: estimate(name, row) for name in mean.regressors})
         spread = short_form(estimate(variance.name, row)) if isinstance(variance, Symbol) else variance
-        rows.append((_mean_term(weights, inputs), spread))
+        rows.append((mean_term(weights, inputs), spread))
     return Fitted(
         **gaussian_fields(node, parents, rows),
         stated=tuple(stated),
@@ -151,7 +151,7 @@ def _weights(mean: Mean, values: Mapping[str, Value]) -> Weights:
     )
 
 
-def _mean_term(weights: Weights, inputs: Sequence[str]) -> Term:
+def mean_term(weights: Weights, inputs: Sequence[str]) -> Term:
     parts: list[Term] = []
     for weight, factors in zip(weights, [(), *((Var(name),) for name in inputs)], strict=True):
         if not is_zero(weight):
@@ -180,7 +180,7 @@ def _linear_form(mean: Term, inputs: Sequence[str], name: str) -> Mean:
     try:
         known = weights_at(None)
         form = Mean(known, {one: tuple(a - b for a, b in zip(weights_at(one), known, strict=True)) for one in parameters})
-        rebuilt = _mean_term(_weights(form, {one: parameter(one) for one in parameters}), inputs)
+        rebuilt = mean_term(_weights(form, {one: parameter(one) for one in parameters}), inputs)
         if same(value_of(rebuilt, leaf), value_of(mean, leaf)):
             return form
     except UndefinedError:

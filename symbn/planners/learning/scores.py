@@ -15,14 +15,13 @@ from symbn.planners.kind import Kind
 from symbn.planners.learning.tables import is_first_use
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.learned_scores import beta_ratios_of, compared_graphs, own_families, score_term
+from symbn.proof.rules.learned_scores import FIRST, SECOND, beta_ratios_of, compared_graphs, own_families, score_term
 from symbn.proof.rules.learned_tables import DATA, known_likelihood
 from symbn.prose import Amount, Arrows, Detail, Prose, joined
 from symbn.terms.types import Add, Call, Compare, Div, Mul, Phrase, Prob, Symbol, Term, product_of
 from symbn.terms.walk import symbols_in
 
 _MOST_ROWS_SHOWN = 16
-FIRST, SECOND = Symbol("G1"), Symbol("G2")
 
 
 def _is_known(network: Network, family: Family) -> bool:
@@ -82,15 +81,13 @@ def _explain_scores(proof: Proof, families: Sequence[Family]) -> None:
     proof.say("A row with no cases contributes 1.")
 
 
-def _from_scores(headline: Draft, families: Sequence[Family]) -> Lemma:
-    proof = headline.proof
+def _from_scores(draft: Draft, families: Sequence[Family]) -> Lemma:
+    proof = draft.proof
     whole = has_whole_counts(_rows(proof.network, families))
-    first = headline.finish(final=False)
     if not all(any(lemma.start == score_term(family) for lemma in proof.page.results) for family in families):
         _explain_scores(proof, families)
     lemmas = [_score(proof, family, whole) for family in families]
     proof.say("So")
-    draft = proof.chain(headline.start).apply("cite", lemmas=[first], detail=Detail.NEVER, explained=False)
     return draft.apply("cite", lemmas=lemmas).calculate().finish()
 
 
@@ -117,7 +114,7 @@ def _compare(proof: Proof, term: Term) -> Lemma:
         Symbol("m"),
         " for each variable: the probability of its column, given its parents' columns.",
     )
-    draft = proof.chain(term).apply("pose_bayes_factor").apply("ratio_of_scores", term)
+    draft = proof.chain(term).apply("ratio_of_scores", detail=Detail.BRIEF)
     return _from_scores(draft, [*above, *below]) if above else draft.finish()
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from symbn.exact.writing import term_of
-from symbn.graph.equivalence import pattern
+from symbn.graph.structure import pattern_of
 from symbn.learning.priors import family_of, table_prior
 from symbn.learning.scores import Family, learned_table
 from symbn.learning.structure import MOST_TIES_COUNTED, Optimum, optimum
@@ -77,7 +77,7 @@ def _derive(proof: Proof, term: Term) -> Lemma:
 
 def _ties(proof: Proof, found: Optimum) -> None:
     best, *others = found.graphs
-    alike = [pattern(dict(graph.families)) == pattern(dict(best.families)) for graph in others]
+    alike = [pattern_of(dict(graph.families)) == pattern_of(dict(best.families)) for graph in others]
     if not others:
         proof.say("No other graph ties with the best.")
     elif len(found.graphs) > MOST_TIES_COUNTED:

@@ -20,6 +20,8 @@ from symbn.proof.rules.learned_tables import DATA, known_likelihood
 from symbn.terms.names import name_text
 from symbn.terms.types import Call, Div, Phrase, Prob, Symbol, Term, Var, as_vars, factors_of, phrase, product_of
 
+FIRST, SECOND = Symbol("G1"), Symbol("G2")
+
 
 def score_term(family: Family) -> Call:
     return Call("score", (Var(family[0]),), as_vars(family[1]))
@@ -57,9 +59,10 @@ def ratio_of_scores(use: Use) -> Rewrite:
     """bayes factor G1 against G2 = the product of the scores in G1, over that in G2; shared scores cancel"""
     first, second = compared_graphs(use.network, use.term)
     above, below = ([score_term(one) for one in own if one not in other] for own, other in ((first, second), (second, first)))
+    posed = Div(Prob((DATA,), (FIRST,)), Prob((DATA,), (SECOND,)))
     shared = len(above) < len(first)
     quotient = Div(product_of(above), product_of(below)) if above else product_of(())
-    return Rewrite(quotient, ("the other factors cancel",) if shared and above else ())
+    return Rewrite(quotient, ("the other factors cancel",) if shared and above else (), working=(posed,))
 
 
 def beta_ratios_of(rows: Sequence[ScoredRow]) -> Term:

@@ -1,0 +1,75 @@
+"""Learning from Python."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from symbn.api.model import Model, network_of, term_from
+from symbn.errors import SymbnError, located
+from symbn.learning.in_memory import source_of
+from symbn.learning.naive_bayes import naive_bayes_statements
+from symbn.learning.refit import prior_statements, with_new_data
+from symbn.loading import network_from
+from symbn.model.data import Unread
+from symbn.model.write import statements_of
+from symbn.syntax.statements import Declare
+from symbn.terms.types import Term
+
+
+def fit(
+    model: Model, data: Any, *, prior: Any = None, drop_incomplete: bool = False, decimal_mark: str | None = None
+) -> Model:
+    """The model's graph, with its tables and Gaussians learned from the data.
+
+    `data` is a file's path, a pandas data frame, a mapping from names to columns, or rows: mappings, named tuples, or
+    lists under a header. `prior` is a pseudo-count for every cell, or text such as "bdeu(10)".
+    """
+    network = network_of(model)
+    symbols = dict(network.symbols)
+    # A variable seen only in edges is 0/1, but the data may spell that no/yes.
+    statements = [
+        replace(one, states=())
+        if isinstance(one, Declare) and one.states == ("0", "1") and not network.node(one.name).law
+        else one
+        for one in statements_of(network, with_cases=False)
+    ]
+    statements = with_new_data(statements, _unread(data, drop_incomplete, decimal_mark), _prior(prior, symbols))
+    return Model(replace(network_from(statements), symbols=symbols))
+
+
+def naive_bayes(
+    data: Any,
+    target: str,
+    *,
+    features: Iterable[str] | None = None,
+    gaussian: Iterable[str] | None = None,
+    prior: Any = None,
+    drop_incomplete: bool = False,
+    decimal_mark: str | None = None,
+) -> Model:
+    """A naive Bayes model for the class in the column `target`. `data` and `prior` are as for `fit`.
+
+    By default every other column is a feature, and a column of measurements is Gaussian; `model.notes` says which.
+    """
+    symbols: dict[str, Any] = {}
+    unread = _unread(data, drop_incomplete, decimal_mark)
+    statements, notes = naive_bayes_statements(unread, str(target), _names(features), _names(gaussian))
+    network = network_from([*statements, *prior_statements(_prior(prior, symbols))])
+    return Model(replace(network, symbols=symbols, notes=(*notes, *network.notes)))
+
+
+def _unread(data: Any, drop_incomplete: bool, decimal_mark: str | None) -> Unread:
+    if decimal_mark not in (None, ".", ","):
+        raise SymbnError(f'the decimal mark is "." or ",", not {decimal_mark!r}')
+    return Unread("data", (), source=source_of(data), drop_incomplete=drop_incomplete, decimal_mark=decimal_mark or "")
+
+
+def _prior(prior: Any, symbols: dict[str, Any]) -> Term | None:
+    with located("the prior"):
+        return None if prior is None else term_from(prior, symbols)
+
+
+def _names(names: Iterable[str] | None) -> list[str] | None:
+    return None if names is None else [names] if isinstance(names, str) else list(map(str, names))
