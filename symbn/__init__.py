@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from symbn.api.checking import Report as Report
     from symbn.api.checking import check as check
     from symbn.api.checking import check_answer as check_answer
+    from symbn.api.learning import fit as fit
+    from symbn.api.learning import naive_bayes as naive_bayes
     from symbn.api.model import Model as Model
     from symbn.api.model import load as load
     from symbn.api.model import parse as parse
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.building": ("discrete", "gaussian", "network"),
     "api.checking": ("Report", "check", "check_answer"),
+    "api.learning": ("fit", "naive_bayes"),
     "api.model": ("Model", "load", "parse"),
     "api.results": ("Distribution", "Verdict"),
     "api.solution": ("Solution", "answer", "solve", "verify"),

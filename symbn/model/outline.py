@@ -17,7 +17,7 @@ from symbn.terms.text import text
 from symbn.terms.types import Labelled, Symbol, Term
 from symbn.terms.walk import symbols_in, variables_in
 
-_USUAL_STATES = (("0", "1"), ("F", "T"), ("false", "true"), ("no", "yes"), ("False", "True"), ("No", "Yes"))
+USUAL_STATES = (("0", "1"), ("F", "T"), ("false", "true"), ("no", "yes"), ("False", "True"), ("No", "Yes"))
 
 
 @dataclass
@@ -80,7 +80,7 @@ class Outline:
 
     def _undeclared_states(self, name: str) -> tuple[str, ...]:
         mentioned = self._mentioned.get(self.kind_of(name), {})
-        for states in _USUAL_STATES:
+        for states in USUAL_STATES:
             if mentioned.keys() <= set(states):
                 return states
         if any(statement.family == ":=" for statement in self.drafts[name].distributions):

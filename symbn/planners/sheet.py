@@ -12,6 +12,7 @@ from symbn.exact.writing import term_of
 from symbn.model.network import Network
 from symbn.model.resolve import resolve_question
 from symbn.planners.kind import Kind, kind_of
+from symbn.planners.learning.unestimated import refuse_unestimated
 from symbn.planners.proof import Proof
 from symbn.proof.checker import check_solutions
 from symbn.proof.derivation import Lemma, Sheet, Worked
@@ -42,7 +43,9 @@ def prepared(network: Network, question: Question) -> tuple[Question, Kind]:
             raise SymbnError("the order of elimination names a variable twice")
         assert isinstance(question.term, Prob)
         _check_order(question.term, question.route.order)
-    return question, kind_of(network, question.term)
+    kind = kind_of(network, question.term)
+    refuse_unestimated(network, question.term, kind)
+    return question, kind
 
 
 def _check_order(term: Prob, order: Sequence[str]) -> None:

@@ -6,16 +6,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from symbn.model.data import needs_cases
 from symbn.model.network import Network
 from symbn.model.write import network_text
 from symbn.proof.derivation import Lemma, Step, Worked
+from symbn.syntax.parser import parse_question
 from symbn.terms.text import question_text, text
 
 FORMAT = 1
 
 
 def saved_document(network: Network, solutions: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    return {"format": FORMAT, "model": network_text(network, with_questions=False), "solutions": list(solutions)}
+    with_cases = needs_cases(network, (parse_question(solution["question"]).term for solution in solutions))
+    model = network_text(network, with_questions=False, with_cases=with_cases)
+    return {"format": FORMAT, "model": model, "solutions": list(solutions)}
 
 
 def saved_solution(worked: Worked) -> dict[str, Any]:

@@ -25,7 +25,8 @@ DIRECTIVES = ("title", "hidden", "data", "prior", "story", "notation", "position
 
 COMMANDS = (
     *("factorise", "factorize", "parameters", "blanket", "independencies", "topological", "separate", "equivalent"),
-    *("imap", "perfect", "argmax", "solve", "stationary", "sensitivity", "posterior", "likelihood", "bayes", "best"),
+    *("imap", "perfect", "argmax", "solve", "stationary", "sensitivity", "posterior", "estimate", "likelihood"),
+    *("bayes", "best"),
 )
 """The words that open a question which is not an expression."""
 
