@@ -4,61 +4,51 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial, reduce
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial, reduce
+from typing import Any
 
 import numpy as np
 
 from symbn import limits
 from symbn.engine.discrete import impossible
 from symbn.engine.elimination import Weights, relevant_tables, summed_out
-from symbn.engine.potentials import Array, Potential, in_one_ring, objects
+from symbn.engine.leaves import likelihoods
+from symbn.engine.potentials import Array, Potential, in_one_ring, objects, with_plain_integers
 from symbn.engine.support import possible_states, with_states
-from symbn.exact.ordering import Undecided, compare
-from symbn.exact.ranges import Range
-from symbn.exact.ratio import Atoms, Value
-from symbn.exact.values import is_zero, reduced
+from symbn.exact.ratio import Atoms
+from symbn.exact.weights import Exponential, Formula
 from symbn.graph.elimination import greedy_order, plain_fill, table_size, weighted_fill
+from symbn.model.events import all_assignments
+from symbn.model.leaves import Observations, entries_for, normal_of, split_observations
 from symbn.model.network import Network
-from symbn.model.node import Piece
 from symbn.model.ties import Ties
 from symbn.progress import tracked
+from symbn.terms.binding import free_variables
 from symbn.terms.types import Term
 
 _BYTES_A_CELL = 64
 _FEW_PRODUCTS = 100_000
 
 
-@dataclass(frozen=True, eq=False)
-class _Ordered:
-    """A formula that numpy can multiply and maximise."""
-
-    value: Value
-    ranges: Mapping[str, Range]
-
-    def __mul__(self, other: _Ordered) -> _Ordered:
-        return _Ordered(reduced(self.value * other.value), self.ranges)
-
-    def __ge__(self, other: _Ordered) -> bool:
-        if (outcome := compare(self.value, other.value, self.ranges)) is None:
-            raise Undecided(self.value - other.value)
-        return outcome >= 0
-
-    def __bool__(self) -> bool:
-        return not is_zero(self.value)
-
-
-def most_probable(network: Network, targets: Sequence[str], given: Sequence[Term], extra: Sequence[Piece] = ()) -> Ties:
-    """Every combination of the targets' states that maximises P(targets, given)."""
-    potentials, atoms = in_one_ring(*relevant_tables(network, targets, given, extra))
+def most_probable(network: Network, targets: Sequence[str], given: Sequence[Term]) -> Ties:
+    """Every combination of the targets' states that maximises P(targets, given), which may observe Gaussians."""
+    discrete, observed = split_observations(network, given)
+    pieces, fixed = relevant_tables(network, targets, discrete)
+    potentials, atoms = in_one_ring(pieces, fixed)
+    densities = None if atoms else _exponentials(network, observed, targets, fixed)
+    if densities is None:
+        potentials, atoms = in_one_ring(*relevant_tables(network, targets, discrete, likelihoods(network, observed)))
     possible = possible_states(potentials, ())
     tables = _without_others(with_states(potentials, possible), targets, atoms)
     if atoms:
-        tables = [_ordered(table, atoms, network.ranges) for table in tables]
+        tables = [_converted(table, partial(_formula, Weights([], table.scale, atoms), network)) for table in tables]
+    elif densities:
+        convert = cache(Exponential.of_number)
+        tables = [*(_converted(table, convert) for table in tables), *with_states(densities, possible)]
     buckets, constants = _maximised(tables, _order(tables))
     if not all(table.array.item() for table in constants):
-        raise impossible(given)
+        raise impossible(discrete)
     states = {name: network.states(name) for name in targets}
     states |= {name: tuple(states[name][index] for index in possible[name]) for name in targets if name in possible}
     ties = Ties({name: left[0] for name, left in states.items() if name in possible and len(left) == 1}, [])
@@ -87,10 +77,27 @@ def _without_others(potentials: Sequence[Potential], targets: Sequence[str], ato
     return tables
 
 
-def _ordered(table: Potential, atoms: Atoms, ranges: Mapping[str, Range]) -> Potential:
-    cells = [cell if hasattr(cell, "context") else int(cell) for cell in table.array.ravel().tolist()]
-    values = Weights(cells, table.scale, atoms).values()
-    return table._replace(array=objects([_Ordered(value, ranges) for value in values], table.array.shape))
+def _exponentials(
+    network: Network, observed: Observations, targets: Sequence[str], fixed: Mapping[str, int]
+) -> list[Potential] | None:
+    """Each observation's density in a quick form; None if one is to be summed, or is not of rational numbers."""
+    tables, known = [], {*targets, *fixed}
+    for entry in entries_for(network, observed):
+        names = free_variables(entry)
+        cells = [Exponential.of_normal(normal_of(network, entry, states)) for states in all_assignments(network, names)]
+        if not known.issuperset(names) or not all(cells):
+            return None
+        shape = [len(network.states(name)) for name in names]
+        tables.append(Potential(tuple(names), objects(cells, shape), None).at(fixed))
+    return tables
+
+
+def _converted(table: Potential, convert: Callable[[Any], Any]) -> Potential:
+    return table._replace(array=objects(list(map(convert, with_plain_integers(table.array).flat)), table.array.shape))
+
+
+def _formula(ring: Weights, network: Network, cell: Any) -> Formula:
+    return Formula(ring.quotient(cell, ring.scale), network.ranges)
 
 
 def _order(tables: Sequence[Potential]) -> list[str]:

@@ -13,8 +13,8 @@ from symbn import limits
 from symbn.engine.discrete import impossible
 from symbn.engine.sequences import trellis
 from symbn.model.network import Network
-from symbn.model.slices import Slices, time_of
-from symbn.model.ties import Choice, Ties
+from symbn.model.slices import time_of
+from symbn.model.ties import Ties
 from symbn.terms.types import Term
 
 _BITS_BEFORE_CANCELLING = 512
@@ -45,7 +45,7 @@ def most_probable_paths(network: Network, targets: Sequence[str], given: Sequenc
     paths = _best_paths(list(map(int, opening.entries())), [*map(distinct.__getitem__, map(id, between)), [closing]])
     if paths is None:
         raise impossible(given)
-    return _as_states(slices, paths, names)
+    return paths.spread(names, list(itertools.product(*map(network.states, slices.carried(first)))))
 
 
 def _columns(matrix: Any) -> Columns:
@@ -79,20 +79,3 @@ def _best_paths(opening: list[int], steps: Sequence[Columns]) -> Ties | None:
         paths.choose(time, (time + 1,), best_before)
     del paths.fixed[len(steps)]
     return paths
-
-
-def _as_states(slices: Slices, paths: Ties, names: list[str]) -> Ties:
-    """From the numbers of times and of joint states to the names of variables and of their states."""
-    joint = list(itertools.product(*map(slices.network.states, slices.carried(slices.start))))
-    width = len(slices.memory)
-    fixed = {
-        names[time * width + part]: joint[state][part] for part in range(width) for time, state in paths.fixed.items()
-    }
-    choices = [
-        Choice(
-            tuple(name for time in times for name in names[time * width : (time + 1) * width]),
-            [tuple(state for number in row for state in joint[number]) for row in rows],
-        )
-        for times, rows in paths.choices
-    ]
-    return Ties(fixed, choices)

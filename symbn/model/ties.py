@@ -62,6 +62,20 @@ class Ties:
         else:
             self.choices.append(Choice((variable,), [(state,) for state in states]))
 
+    def spread(self, names: Sequence[str], joint: Sequence[tuple[str, ...]]) -> Ties:
+        """From the numbers of time steps and of their `joint` states to variables, whose `names` run step by step."""
+        width = len(joint[0])
+        steps = self.fixed.items()
+        fixed = {names[step * width + part]: joint[state][part] for part in range(width) for step, state in steps}
+        choices = [
+            Choice(
+                tuple(name for step in numbers for name in names[step * width : (step + 1) * width]),
+                [tuple(state for number in row for state in joint[number]) for row in rows],
+            )
+            for numbers, rows in self.choices
+        ]
+        return Ties(fixed, choices)
+
     def term(self, network: Network, variables: Sequence[str]) -> Term:
         """The assignments joined by semicolons; if they are too many, the event that holds in just those."""
         if not self.choices:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from symbn.errors import LimitError
+from symbn.model.events import cells
 from symbn.model.network import Network
 from symbn.model.ties import ties_in_event
 from symbn.planners.argmax.answers import best_states
 from symbn.planners.argmax.max_product import by_max_product, suits_max_product
 from symbn.planners.argmax.results import assignments_in
+from symbn.planners.argmax.viterbi import by_viterbi, suits_viterbi
 from symbn.planners.argmax.whole_table import by_whole_table
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Proof
@@ -18,7 +20,8 @@ from symbn.prose import Amount, Prose, joined
 from symbn.terms.types import Prob, Series, Term, as_vars
 from symbn.terms.walk import symbols_in, variables_in
 
-_MOST_VARIABLES_NAMED = 5
+_MOST_CELLS_COMPARED_DIRECTLY = 6
+_MOST_VARIABLES_NAMED = 4
 _MOST_ANCESTORS_FOR_A_REMARK = 24
 
 
@@ -29,8 +32,12 @@ def _answer(network: Network, question: Term) -> Term:
 
 def _derive(proof: Proof, question: Term) -> Lemma:
     objective = objective_of(proof.network, question)
-    route = by_max_product if suits_max_product(proof, objective) else by_whole_table
-    return route(proof, question, objective)
+    if suits_max_product(proof, objective):
+        if suits_viterbi(proof.network, objective):
+            return by_viterbi(proof, question, objective)
+        if cells(proof.network, objective.targets) > _MOST_CELLS_COMPARED_DIRECTLY:
+            return by_max_product(proof, question, objective)
+    return by_whole_table(proof, question, objective)
 
 
 def _heading(question: Term) -> Prose:

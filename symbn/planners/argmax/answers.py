@@ -8,14 +8,15 @@ from fractions import Fraction
 
 from symbn.engine.argmax import most_probable
 from symbn.engine.argmax_paths import most_probable_paths
-from symbn.engine.discrete import distribution
 from symbn.errors import SymbnError, listed, shortened
 from symbn.exact.ordering import Undecided, compare, contenders, largest
 from symbn.exact.ratio import Ratio, Value, atoms_of, over_common_denominator, polynomial_value
 from symbn.exact.values import parameters_of, same, value_of
 from symbn.exact.writing import term_of
 from symbn.model.events import cells
+from symbn.model.gaussian import Gaussian
 from symbn.model.intervention import intervened
+from symbn.model.leaves import is_mixed
 from symbn.model.network import Network
 from symbn.model.ties import Ties, listed_ties
 from symbn.planners.kind import kind_of
@@ -23,11 +24,18 @@ from symbn.proof.rules.argmax import Objective
 from symbn.proof.rules.probability import is_plain
 from symbn.terms.text import text
 from symbn.terms.types import Cases, Is, Items, Prob, Symbol
+from symbn.terms.walk import symbols_in, variables_in
 
-MOST_FORMULAS_COMPARED = 512
-"""Up to this many cells, formulas are compared as wholes. That settles more than comparing their factors does."""
-
+_MOST_FORMULAS_COMPARED = 512
 _MOST_CONTENDERS_NAMED = 6
+
+
+def compares_whole_formulas(network: Network, objective: Objective) -> bool:
+    """That settles more than comparing their factors does, so it is done where there are parameters and few cells."""
+    laws = (network.node(name).law for name in variables_in(*objective.evidence))
+    written = (term for law in laws if isinstance(law, Gaussian) for row in law.rows for term in row)
+    has_formulas = network.has_parameters or symbols_in(*objective.probability.given, *written)
+    return bool(has_formulas) and cells(network, objective.targets) <= _MOST_FORMULAS_COMPARED
 
 
 def best_states(network: Network, objective: Objective) -> Ties:
@@ -35,20 +43,18 @@ def best_states(network: Network, objective: Objective) -> Ties:
     if paths := most_probable_paths(network, objective.targets, probability.given):
         return paths
     states = list(map(network.states, objective.targets))
+    whole = compares_whole_formulas(network, objective)
     if objective.actions:
         network, asked = intervened(network, probability)
         assert isinstance(asked, Prob)
         probability = asked
-    if not is_plain(network, probability):
-        answer = kind_of(network, probability).answer
-        table = answer(network, probability) if answer else None
-        if not isinstance(table, Cases) or table.variables != objective.targets:
-            raise SymbnError(f"{shortened(text(probability))} has no table of values in this model")
-        values = list(map(value_of, table.values))
-    elif network.has_parameters and cells(network, objective.targets) <= MOST_FORMULAS_COMPARED:
-        values = distribution(network, objective.targets, probability.given)
-    else:
+    if not whole and (is_plain(network, probability) or is_mixed(network, probability)):
         return most_probable(network, objective.targets, probability.given)
+    answer = kind_of(network, probability).answer
+    table = answer(network, probability) if answer else None
+    if not isinstance(table, Cases) or table.variables != objective.targets:
+        raise SymbnError(f"{shortened(text(probability))} has no table of values in this model")
+    values = list(map(value_of, table.values))
     combinations = list(itertools.product(*states))
     try:
         return listed_ties(objective.targets, map(combinations.__getitem__, largest(values, network.ranges)))

@@ -4,41 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symbn.model.events import cells
 from symbn.model.intervention import actions_and_evidence
+from symbn.model.leaves import is_mixed, split_observations
 from symbn.model.network import simple_variables
 from symbn.model.ties import ties_in_event
-from symbn.planners.argmax.answers import MOST_FORMULAS_COMPARED
+from symbn.planners.argmax.answers import compares_whole_formulas
+from symbn.planners.argmax.products import as_product
 from symbn.planners.argmax.wording import conclude, say_that_the_joint_will_do
-from symbn.planners.discrete.eliminating import bucket_sums, definitions_in, new_factors, order_for
-from symbn.planners.discrete.sums import expand_joint
+from symbn.planners.discrete.eliminating import bucket_sums, definitions_in, order_for
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.argmax import Objective
 from symbn.proof.rules.probability import is_plain
-from symbn.prose import Cite, Detail, joined
+from symbn.prose import joined
 from symbn.terms.binding import bound
 from symbn.terms.types import Is, Items, Prob, Sum, Term, Var, as_vars, factors_of
 
-_MOST_CELLS_COMPARED_DIRECTLY = 6
 _MOST_TABLES_SHOWN = 8
 
 
 def suits_max_product(proof: Proof, objective: Objective) -> bool:
+    """Whether the joint is a plain product, and there is no table at hand nor any need to compare whole formulas."""
     network = proof.network
     actions = actions_and_evidence(network, objective.actions)[0] if objective.actions else {}
-    events = (*objective.joint.events, *actions.values())
+    events = (*objective.joint.children(), *actions.values())
+    if not actions and is_mixed(network, objective.joint):
+        events, _ = split_observations(network, events)
+    events = tuple(event for event in events if event not in objective.actions)
     if network.joint or simple_variables(events) is None or not is_plain(network, Prob(events)):
         return False
     if len(objective.targets) == 1 or proof.known(objective.probability) or proof.known(objective.joint):
         return False
-    most = MOST_FORMULAS_COMPARED if network.has_parameters else _MOST_CELLS_COMPARED_DIRECTLY
-    return cells(network, objective.targets) > most
+    return not compares_whole_formulas(network, objective)
 
 
 def by_max_product(proof: Proof, question: Term, objective: Objective) -> Lemma:
     say_that_the_joint_will_do(proof, objective)
-    product = _as_product(proof, objective)
+    product = as_product(proof, objective)
     total = Sum(objective.targets, product.end, "max")
     order = order_for(proof, total)
     in_full = len(order) <= _MOST_TABLES_SHOWN
@@ -71,21 +73,3 @@ def _say_the_way_back(proof: Proof, heads: Sequence[Term], order: Sequence[str],
     )
     later = ((head, " at ", event) for head, event in rest)
     proof.say("The maximum ", *joined([(last, " is reached at ", at), *later]), ".")
-
-
-def _as_product(proof: Proof, objective: Objective) -> Lemma:
-    """The joint with the evidence, as a product of factors on the variables asked about."""
-    draft = proof.chain(objective.joint)
-    if objective.actions:
-        draft.apply("truncated_factorisation", detail=Detail.BRIEF)
-    else:
-        expand_joint(draft)
-    headline = draft.finish(final=False)
-    total = headline.end
-    if not isinstance(total, Sum):
-        return headline
-    proof.say("A sum and a maximum cannot change places, so the sum comes first.")
-    definitions = new_factors(proof, total, order_for(proof, total))
-    proof.say("So ", Cite(headline.number), " becomes")
-    draft = proof.chain(objective.joint).apply("cite", lemmas=[headline], detail=Detail.NEVER, explained=False)
-    return draft.apply("name_factor", lemmas=definitions).finish(final=False)

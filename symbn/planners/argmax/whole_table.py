@@ -12,7 +12,8 @@ from symbn.terms.types import Term
 
 
 def by_whole_table(proof: Proof, question: Term, objective: Objective) -> Lemma:
-    network, wanted = proof.network, objective.probability
+    network = proof.network
+    wanted: Term = objective.probability
     if is_plain(network, wanted) and not network.is_entry(wanted) and not proof.known(wanted):
         say_that_the_joint_will_do(proof, objective)
         wanted = objective.joint

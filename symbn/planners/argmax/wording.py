@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from symbn.model.leaves import density
 from symbn.model.ties import ties_in_event
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.argmax import Objective
 from symbn.prose import Equations, Inline, Row, counted
-from symbn.terms.types import Prob, Series
+from symbn.terms.types import Series
 
 _MOST_TIES_SHOWN = 8
 _MOST_STATES_BOXED = 5
@@ -15,23 +16,17 @@ _MOST_STATES_BOXED = 5
 
 def say_that_the_joint_will_do(proof: Proof, objective: Objective) -> None:
     if objective.evidence:
-        proof.say(
-            "By the product rule, ",
-            objective.probability,
-            " is ",
-            objective.joint,
-            " divided by ",
-            Prob(objective.evidence, objective.actions),
-            ". The divisor is a constant, so it is enough to maximise the joint.",
-        )
+        evidence = density(proof.network, objective.evidence, objective.actions)
+        proof.say("The posterior is the joint ", objective.joint, " divided by the constant ", evidence, ",")
+        proof.say("so it is enough to maximise the joint.")
 
 
-def conclude(draft: Draft, objective: Objective, *lead: Inline) -> Lemma:
+def conclude(draft: Draft, objective: Objective, *lead: Inline, noun: str = "assignment") -> Lemma:
     """Finish the chain, and display the best states. `lead` opens the sentence."""
     proof, lemma = draft.proof, draft.finish(show=False)
     proof.show(lemma, equations=False)
     ties = lemma.end.items if isinstance(lemma.end, Series) else (lemma.end,)
-    what = "state" if len(objective.targets) == 1 else "assignment"
+    what = "state" if len(objective.targets) == 1 else noun
     if (count := ties_in_event(ties[0]).count) > 1:
         proof.say(*lead, f"there is a tie between {counted(count, what)}, namely all those in which")
     elif len(ties) == 1:

@@ -9,7 +9,9 @@ from functools import cached_property
 
 from symbn.errors import SymbnError, shortened
 from symbn.exact.ordering import largest
-from symbn.exact.ratio import Ratio, Value
+from symbn.exact.ratio import Value
+from symbn.exact.values import parameters_of
+from symbn.model.leaves import density
 from symbn.model.network import Network
 from symbn.model.ties import listed_ties
 from symbn.proof.derivation import Lemma
@@ -25,6 +27,7 @@ from symbn.terms.types import Call, Cases, Is, Items, Phrase, Prob, Span, Term, 
 class Objective:
     """What `argmax` is asked about."""
 
+    network: Network
     probability: Prob
     targets: tuple[str, ...]
 
@@ -37,9 +40,9 @@ class Objective:
         return tuple(event for event in self.probability.given if not isinstance(event, Call))
 
     @cached_property
-    def joint(self) -> Prob:
+    def joint(self) -> Prob | Call:
         """The same but for a factor that does not depend on the targets."""
-        return Prob((*self.probability.events, *self.evidence), self.actions)
+        return density(self.network, (*self.probability.events, *self.evidence), self.actions)
 
 
 def is_argmax(term: Term) -> bool:
@@ -67,7 +70,7 @@ def objective_of(network: Network, question: Term) -> Objective:
         raise SymbnError("argmax names a variable twice before the bar")
     if free := free_variables(Prob(tuple([event for event in given if not isinstance(event, Is)]))):
         raise SymbnError(f"argmax needs a value for {name_text(free[0])}, which stands after the bar")
-    return Objective(probability, targets)
+    return Objective(network, probability, targets)
 
 
 def require_about(use: Use, lemma: Lemma, objective: Objective) -> None:
@@ -81,10 +84,9 @@ def strictly_best(use: Use, values: Sequence[Value]) -> list[int]:
     positions = largest(values, use.network.ranges)
     best = values[positions[0]]
     use.require(best != 0, "the evidence has probability 0")
-    if use.network.has_parameters:
+    if any(map(parameters_of, values)):
         for position, value in enumerate(values):
-            if isinstance(margin := best if position in positions else best - value, Ratio):
-                use.require_nonzero(margin)
+            use.require_nonzero(best if position in positions else best - value)
     return positions
 
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from symbn import limits
 from symbn.errors import shortened
-from symbn.exact.decimals import rounded
 from symbn.exact.ordering import largest
 from symbn.exact.writing import has_decimals, term_of
 from symbn.model.events import all_assignments, cells
@@ -18,19 +17,15 @@ from symbn.proof.matching import unordered
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.algebra import never_negative
 from symbn.proof.rules.argmax import objective_of, require_about, strictly_best
-from symbn.proof.rules.probability import is_plain
-from symbn.prose import Grid, Prose, joined
-from symbn.terms.binding import Assignment, cell_index, free_variables
-from symbn.terms.numerals import as_fraction
+from symbn.proof.rules.argmax_numbers import Numbers, best_of, figure, worked_figure
+from symbn.prose import Grid
+from symbn.terms.binding import Assignment, free_variables
 from symbn.terms.text import text
-from symbn.terms.types import Cases, Factor, Is, Mul, Prob, State, Sum, Term, Var, as_vars, factors_of, product_of
-from symbn.terms.walk import symbols_in
+from symbn.terms.types import Cases, Factor, Is, State, Sum, Term, Var, as_vars, factors_of, product_of
 
 _MOST_ROWS_SHOWN = 36
 _MOST_CANDIDATES_SHOWN = 4
 _MOST_NUMBERS_IN_A_ROW = 6
-_LONGEST_NUMERAL = 12
-_DIGITS_SHOWN = 5
 
 
 class Maximum(NamedTuple):
@@ -52,42 +47,24 @@ def _maximum(use: Use, head: Term) -> Maximum:
     return Maximum(head, body.variables[0], factors_of(body.body))
 
 
-class _Numbers:
-    """The numbers behind factors: entries of the model's tables, and cells of the cited ones."""
-
-    def __init__(self, use: Use) -> None:
-        self._use = use
-        self._tables = {lemma.start: lemma.cited_form for lemma in use.lemmas}
-
-    def candidates(self, maximum: Maximum, states: Assignment) -> list[Term]:
-        """The product for each state of the variable maximised over."""
-        return [
-            product_of(self.at(factor, {**states, maximum.variable: state}) for factor in maximum.factors)
-            for state in self._use.network.states(maximum.variable)
-        ]
-
-    def at(self, factor: Term, states: Assignment) -> Term:
-        network = self._use.network
-        if (table := self._tables.get(factor)) is not None:
-            if isinstance(table, Cases):
-                return table.values[cell_index(table.states, [states[name] for name in table.variables])]
-            return table
-        if not (isinstance(factor, Prob) and network.is_entry(factor) and is_plain(network, factor)):
-            self._use.fail(f"{shortened(text(factor))} is neither an entry nor worked out by a cited lemma")
-        law, cell = network.locate(factor, states)
-        return law.entry(cell)
+def _candidates(use: Use, numbers: Numbers, maximum: Maximum, states: Assignment) -> list[Term]:
+    """The product for each state of the variable maximised over."""
+    return [
+        product_of(numbers.at(factor, {**states, maximum.variable: state}) for factor in maximum.factors)
+        for state in use.network.states(maximum.variable)
+    ]
 
 
 @rule(by_value=True)
 def maximise(use: Use) -> Rewrite:
     """m(Y), where m(Y) := max(X: f(X, Y) * g(X)), = the largest of those products, for each state of Y"""
-    maximum, numbers, network = _maximum(use, use.term), _Numbers(use), use.network
+    maximum, numbers, network = _maximum(use, use.term), Numbers(use), use.network
     names, options = free_variables(maximum.head), network.states(maximum.variable)
     count = cells(network, names)
     limits.DERIVATION.check(count * len(options) * len(maximum.factors), "a table")
     values, rows = [], []
     for states in all_assignments(network, names):
-        products = numbers.candidates(maximum, states)
+        products = _candidates(use, numbers, maximum, states)
         found = list(map(use.value, products))
         best = largest(found, network.ranges)
         decimal = has_decimals(*products)
@@ -98,9 +75,12 @@ def maximise(use: Use) -> Rewrite:
             rows.append(
                 (
                     *((State(state),) for state in states.values()),
-                    *(_worked(*pair) if worked else figure(pair[1]) for pair in zip(products, shown, strict=False)),
+                    *(
+                        worked_figure(*pair) if worked else figure(pair[1])
+                        for pair in zip(products, shown, strict=False)
+                    ),
                     figure(values[-1]),
-                    ("any",) if len(best) == len(options) > 1 else joined((State(options[at]) for at in best), " or "),
+                    best_of([(State(state),) for state in options], best),
                 )
             )
     columns = [Is(maximum.variable, state) for state in options] if len(options) <= _MOST_CANDIDATES_SHOWN else []
@@ -119,12 +99,12 @@ def trace_back(use: Use) -> Rewrite:
     objective = objective_of(use.network, use.term)
     use.require(use.lemmas, "the rule cites a factorisation")
     require_about(use, use.lemmas[0], objective)
-    maxima, numbers = [_maximum(use, head) for head in use.arguments], _Numbers(use)
+    maxima, numbers = [_maximum(use, head) for head in use.arguments], Numbers(use)
     for constant in _left_over(use, factors_of(use.lemmas[0].end), objective.targets, maxima):
         use.require_nonzero(use.value(numbers.at(constant, {})))
 
     def best_states(maximum: Maximum, chosen: Sequence[str]) -> list[str]:
-        products = numbers.candidates(maximum, dict(zip(free_variables(maximum.head), chosen, strict=True)))
+        products = _candidates(use, numbers, maximum, dict(zip(free_variables(maximum.head), chosen, strict=True)))
         options = use.network.states(maximum.variable)
         return [options[position] for position in strictly_best(use, list(map(use.value, products)))]
 
@@ -150,21 +130,3 @@ def _left_over(use: Use, factors: Sequence[Term], targets: Sequence[str], maxima
         live[unordered(head)] += 1
         mentions.update(free_variables(head))
     return [factor for factor in (*factors, *(maximum.head for maximum in maxima)) if live[unordered(factor)]]
-
-
-def figure(value: Term) -> Prose:
-    """A number for a table: exact if it is short."""
-    return ("≈ ", rounded(value, _DIGITS_SHOWN)) if _is_long(value) else (value,)
-
-
-def _is_long(value: Term) -> bool:
-    number = as_fraction(value)
-    if number is None:
-        return not symbols_in(value)
-    return number.denominator > 10**_LONGEST_NUMERAL or len(text(value)) > _LONGEST_NUMERAL
-
-
-def _worked(product: Term, value: Term) -> Prose:
-    if not isinstance(product, Mul) or symbols_in(product) or any(map(_is_long, (*product.factors, value))):
-        return figure(value)
-    return (product, " = ", value)
