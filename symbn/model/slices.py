@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from symbn.exact.values import is_arithmetic
 from symbn.graph.order import ancestors_in_order, ancestral_children
+from symbn.model.leaves import is_point
 from symbn.model.network import Network
 from symbn.model.node import DiscreteLaw
 from symbn.terms.names import Index, indexed, split_index
@@ -39,9 +39,15 @@ class Slices:
     @property
     def positive(self) -> bool:
         """Whether no table that these slices rest on has a zero."""
-        names = self.network.ancestors([*self.carried(self.start), *self.members(self.start + 1)])
+        own = [name for name in self.network.nodes if split_index(name)[0] in self.bases]
+        names = [*self.network.ancestors([*self.shared, *own]), *self.members(self.at(0))]
         laws = (self.network.node(name).law for name in names)
         return all(law.positive for law in laws if isinstance(law, DiscreteLaw))
+
+    @property
+    def discrete_but_for_leaves(self) -> bool:
+        parents = (parent for base in self.bases for parent in self.network.templates[base].parents)
+        return not any(self.network.node(parent).continuous for parent in parents)
 
     def at(self, offset: int) -> Index:
         """`t`, `t-1` and so on."""
@@ -101,7 +107,7 @@ def subject_of(network: Network, event: Term) -> str | None:
     match event:
         case Var(name) | Is(name):
             return name
-        case Compare("=", Var(name), value) if network.node(name).continuous and is_arithmetic(value):
+        case Compare("=", Var(name), value) if network.node(name).continuous and is_point(value):
             return name
     return None
 

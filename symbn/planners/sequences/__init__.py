@@ -6,11 +6,13 @@ from symbn.engine.sequences import likelihood, posterior
 from symbn.exact.ratio import Value
 from symbn.exact.writing import term_of
 from symbn.model.events import all_assignments, holds
+from symbn.model.leaves import events_of, is_density, is_mixed
 from symbn.model.network import Network
 from symbn.model.slices import subject_of
 from symbn.planners.kind import Kind, kind_of
 from symbn.planners.proof import Proof
 from symbn.planners.sequences.probabilities import derive_in_sequence
+from symbn.planners.sequences.stationary import STATIONARY
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.probability import is_plain
 from symbn.prose import Prose
@@ -22,12 +24,15 @@ _PRIORITY = 95
 
 
 def _is_about_a_sequence(network: Network, term: Term) -> bool:
-    """A probability of discrete variables, given the values of others."""
-    if not network.templates or not isinstance(term, Prob) or network.bare:
+    """A probability of discrete variables, or a density of observations under them, given the values of others."""
+    if not network.templates or network.bare or not is_density(term):
         return False
-    others = [event for event in term.given if type(event) is not Is]
-    asked = tuple(event for event in term.events if type(event) is not Is)
-    return all(subject_of(network, event) for event in others) and (not asked or is_plain(network, Prob(asked)))
+    if not all(subject_of(network, event) for event in term.given if type(event) is not Is):
+        return False
+    asked = tuple(event for event in events_of(term) if type(event) is not Is)
+    if isinstance(term, Prob) and (not asked or is_plain(network, Prob(asked))):
+        return True
+    return all(subject_of(network, event) for event in asked) and is_mixed(network, term)
 
 
 def _ordinary(network: Network, term: Term) -> Kind:
@@ -36,8 +41,7 @@ def _ordinary(network: Network, term: Term) -> Kind:
 
 
 def _answer(network: Network, term: Term) -> Value | Term:
-    assert isinstance(term, Prob)
-    found = _by_passes(network, term)
+    found = _by_passes(network, term) if isinstance(term, Prob) else None
     if found is not None:
         return found
     answer = _ordinary(network, term).answer
@@ -62,7 +66,6 @@ def _by_passes(network: Network, term: Prob) -> Value | Term | None:
 
 
 def _derive(proof: Proof, term: Term) -> Lemma:
-    assert isinstance(term, Prob)
     names = [name for event in term.children() if (name := subject_of(proof.network, event))]
     suits = len(set(names)) == len(names) and not (proof.route and term == proof.goal)
     return (suits and derive_in_sequence(proof, term)) or _ordinary(proof.network, term).derive(proof, term)
@@ -73,4 +76,4 @@ def _remark(proof: Proof, term: Term, answer: Term) -> Prose:
     return remark(proof, term, answer) if remark else ()
 
 
-KINDS = (Kind(_is_about_a_sequence, _derive, _answer, remark=_remark, priority=_PRIORITY),)
+KINDS = (Kind(_is_about_a_sequence, _derive, _answer, remark=_remark, priority=_PRIORITY), STATIONARY)

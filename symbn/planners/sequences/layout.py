@@ -101,7 +101,7 @@ def background_of(network: Network, term: Prob) -> tuple[Term, ...]:
 def layout_of(network: Network, joint: Prob) -> Layout | None:
     """None if the recursions have nothing to do here, or cannot do it."""
     slices = slices_under(network, (name_of(network, event) for event in joint.children()))
-    if slices is None or any(isinstance(event, Var) for event in joint.given):
+    if slices is None or not slices.discrete_but_for_leaves or any(isinstance(event, Var) for event in joint.given):
         return None
     times = {moment_of(network, event) for event in joint.events}
     free = {moment_of(network, event) for event in joint.events if isinstance(event, Var)} - {-1}

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from symbn.model.events import cells
+from symbn.model.leaves import is_density_entry
 from symbn.model.network import Network
 from symbn.model.slices import subject_of, time_of
 from symbn.planners.arithmetic import put_together, substitute
-from symbn.planners.discrete.routes import as_quotient, drop_irrelevant_evidence
+from symbn.planners.discrete.routes import drop_irrelevant_evidence
 from symbn.planners.proof import Draft, Proof
 from symbn.planners.sequences.draws import by_counting, is_counted
 from symbn.planners.sequences.layout import Layout, background_of, layout_of, moment_of, name_of
@@ -19,23 +20,25 @@ from symbn.proof.rules.events import favourable_cases
 from symbn.proof.rules.probability import is_plain
 from symbn.prose import Cite, Detail, Prose
 from symbn.terms.binding import free_variables
-from symbn.terms.types import Prob, Var, as_vars
+from symbn.terms.types import Prob, Term, Var, as_vars
 from symbn.terms.walk import Path, at, variables_in
 
 _MOST_STATES_ASKED = 64
 _MOST_CASES = 4
 
 
-def derive_in_sequence(proof: Proof, term: Prob) -> Lemma | None:
-    """None, with nothing said, if the repeated structure is of no help with this probability."""
-    network, draft = proof.network, proof.chain(term)
+def derive_in_sequence(proof: Proof, question: Term) -> Lemma | None:
+    """None, with nothing said, if the repeated structure is of no help with this probability or density."""
+    network, draft = proof.network, proof.chain(question)
+    term = draft.line if isinstance(question, Prob) else draft.apply("as_probability", detail=Detail.NEVER).line
+    assert isinstance(term, Prob)
     if not all(subject_of(network, event) for event in term.events):
         return _case_by_case(draft, term)
     if is_plain(network, term):
         drop_irrelevant_evidence(draft)
     line = draft.line
     assert isinstance(line, Prob)
-    if network.is_entry(line):
+    if network.is_entry(line) or is_density_entry(network, line):
         return None
     if draft.steps and (earlier := proof.known(line)):
         return substitute(draft, [earlier]).finish()
@@ -54,9 +57,15 @@ def derive_in_sequence(proof: Proof, term: Prob) -> Lemma | None:
         proof.say(*_opening(network, line, joint))
         return _normalised(draft, joint, lambda: _joint(proof, joint, layout))
     likelihood = Prob(line.given)
-    if line.given and is_plain(network, line) and not free_variables(line):
-        return as_quotient(draft) if layout_of(network, likelihood) or is_counted(network, likelihood) else None
-    return None
+    if (
+        not line.given
+        or free_variables(line)
+        or not (layout_of(network, likelihood) or is_counted(network, likelihood))
+    ):
+        return None
+    draft.apply("conditional" if is_plain(network, line) else "conditional_density", detail=Detail.BRIEF)
+    numerator, denominator = draft.line.children()
+    return put_together(draft, {numerator: ("Take the numerator.",), denominator: ("Take the denominator.",)})
 
 
 def _case_by_case(draft: Draft, term: Prob) -> Lemma | None:

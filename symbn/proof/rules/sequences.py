@@ -12,6 +12,7 @@ from dataclasses import replace
 from typing import TypeGuard
 
 from symbn.errors import shortened
+from symbn.model.leaves import is_density
 from symbn.model.network import simple_variables
 from symbn.model.slices import Slices, place_in_sequence, slices_under, subject_of
 from symbn.proof.rule import Rewrite, Use, rule
@@ -154,6 +155,14 @@ class _Cut:
 
 def _probability(use: Use) -> Prob:
     return use.expect(Prob, "a probability")
+
+
+@rule()
+def as_probability(use: Use) -> Rewrite:
+    """density(A | B) = P(A | B), as P stands for a density in a step"""
+    term = use.expect(Call, "a density")
+    use.require(is_density(term), "the rule applies to a density")
+    return Rewrite(Prob(term.arguments, term.given))
 
 
 @rule()

@@ -16,6 +16,7 @@ from symbn import limits
 from symbn.exact.ratio import Value
 from symbn.exact.values import is_zero, reduced
 from symbn.model.events import all_assignments, cells
+from symbn.model.leaves import is_normal, normal_formula, normal_of, spread
 from symbn.proof.derivation import Lemma
 from symbn.proof.rule import Use
 from symbn.proof.rules.algebra import written_size
@@ -23,7 +24,7 @@ from symbn.proof.rules.sequences import conditions_in, is_restart
 from symbn.terms.binding import Assignment, cell_index, free_variables
 from symbn.terms.names import Index, indexed, read_index, split_index
 from symbn.terms.types import Add, Is, Mul, Prob, Span, Sum, Term, Var, factors_of, product_of, sum_of, summed_over
-from symbn.terms.walk import outermost, renamed, rewritten, subterms
+from symbn.terms.walk import outermost, renamed, rewritten, subterms, variables_in
 
 _SOUND_FOR_ANY_SLICE = frozenset(
     {"split_range", "sum_in_sequence", "chain_by_slice", "markov_property", "factorise_slice", "pull_out"}
@@ -108,6 +109,11 @@ class Formula:
             return Slot(cell_index(list(map(network.states, before)), [states[name] for name in before]))
         if not isinstance(term, Prob):
             return term
+        if network.node(name := variables_in(term)[0]).continuous:
+            self.use.require(name in known, f"{name} needs a value")
+            normal = normal_of(network, Prob((known[name],), term.given), states)
+            self.use.require_nonzero(spread(normal))
+            return normal
         table, cell = network.locate(term, states)
         return table.entry(cell)
 
@@ -183,8 +189,10 @@ class LinearStep:
     def _multiplied_out(self, term: Term) -> Iterator[tuple[int | None, Value]]:
         if isinstance(term, Slot):
             yield term.cell, Fraction(1)
-        elif not any(isinstance(part, Slot) for part in subterms(term)):
-            yield None, self.use.value(term)
+        elif not isinstance(term, Add | Mul) or not any(
+            isinstance(part, Slot) or is_normal(part) for part in subterms(term)
+        ):
+            yield None, self.use.value(normal_formula(term) if is_normal(term) else term)
         elif isinstance(term, Add):
             yield from itertools.chain.from_iterable(map(self._multiplied_out, term.terms))
         else:
@@ -192,4 +200,4 @@ class LinearStep:
                 coefficient: Value = Fraction(1)
                 for _, value in chosen:
                     coefficient = coefficient * value
-                yield next(cell for cell, _ in chosen if cell is not None), coefficient
+                yield next((cell for cell, _ in chosen if cell is not None), None), coefficient
