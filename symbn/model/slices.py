@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from symbn.graph.order import ancestors_in_order, ancestral_children
@@ -48,6 +48,23 @@ class Slices:
     def discrete_but_for_leaves(self) -> bool:
         parents = (parent for base in self.bases for parent in self.network.templates[base].parents)
         return not any(self.network.node(parent).continuous for parent in parents)
+
+    def ancestors_within(self, names: Iterable[str], time: Index | int) -> Collection[str]:
+        """Some variables of one slice, with their ancestors in it."""
+        members = set(self.members(time))
+        inside = members.intersection(names)
+        return ancestral_children(inside, lambda name: list(members.intersection(self.network.parents(name))))
+
+    def hanging_from(self, known: Collection[str], wanted: Iterable[str], time: Index | int) -> list[str] | None:
+        """The variables of a slice whose tables lead from some known ones to those wanted.
+
+        None if that needs an earlier variable that is not known, or if a known one depends on any of them.
+        """
+        above = self.ancestors_within(known, time)
+        needed = {*self.ancestors_within(wanted, time), *wanted}.difference(known)
+        found = [name for name in self.members(time) if name in needed and name not in above]
+        parents = {parent for name in found for parent in self.network.parents(name)}
+        return found if {*parents, *wanted} <= {*known, *found} else None
 
     def at(self, offset: int) -> Index:
         """`t`, `t-1` and so on."""

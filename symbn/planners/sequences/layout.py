@@ -10,6 +10,7 @@ from symbn.model.network import Network
 from symbn.model.slices import Slices, place_in_sequence, slices_of, slices_under, subject_of, time_of
 from symbn.terms.names import Index, indexed, split_index
 from symbn.terms.types import Call, Prob, Span, Term, Var, as_vars
+from symbn.terms.walk import variables_in
 
 _MOST_STATES = 64
 """Past this, a message is too large to show, and eliminating variables one by one is less work."""
@@ -78,7 +79,9 @@ class Backward:
 class Layout:
     forward: Forward
     time: int
-    """The slice of interest: the forward pass ends there, or one step before if it cannot carry all that is asked."""
+    """The slice of interest. The forward pass ends there, or one step before."""
+    beyond: list[str]
+    """The variables of that slice whose tables lead from the last forward message to all that is wanted of it."""
     backward: Backward | None
 
 
@@ -112,10 +115,14 @@ def layout_of(network: Network, joint: Prob) -> Layout | None:
     backward = _backward(network, [event for event in joint.events if moment_of(network, event) > time], time)
     if backward is None and time < max(times):
         return None
+    wanted = [name_of(network, event) for event in joint.events if moment_of(network, event) <= time]
+    wanted += backward.slices.carried(time) if backward else []
     for end in (time, time - 1):
-        forward = _forward(slices, joint, end, time)
+        forward = _forward(slices, joint, end)
         if forward and (end > forward.start or backward):
-            return Layout(forward, time, backward)
+            beyond = slices.hanging_from(set(variables_in(forward.at(end))), wanted, time)
+            if beyond is not None and (time > slices.start or not beyond):
+                return Layout(forward, time, beyond, backward)
     return None
 
 
@@ -130,10 +137,9 @@ def _seen_throughout(slices: Slices, events: Sequence[Term], until: int) -> dict
     return found
 
 
-def _forward(outer: Slices, joint: Prob, end: int, time: int) -> Forward | None:
+def _forward(outer: Slices, joint: Prob, end: int) -> Forward | None:
     network = outer.network
-    events = {name_of(network, event): event for event in joint.events if moment_of(network, event) <= time}
-    early = {name: event for name, event in events.items() if time_of(network, name) <= end}
+    early = {name_of(network, event): event for event in joint.events if moment_of(network, event) <= end}
     latest = max((moment_of(network, event) for event in joint.given), default=-1)
     remembered = {base for base, _ in outer.memory}
     firsts = _seen_throughout(outer, list(early.values()), end)
@@ -158,10 +164,7 @@ def _forward(outer: Slices, joint: Prob, end: int, time: int) -> Forward | None:
     ordered = {base: firsts[base] for base in slices.bases if base in firsts}
     observations.sort(key=lambda event: network.rank(name_of(network, event)))
     forward = Forward(slices, ordered, tuple(observations), joint.given, start, end)
-    if end < start or cells(network, forward.state(end)) > _MOST_STATES:
-        return None
-    carried = {name_of(network, event) for event in forward.at(end).events}
-    return forward if carried.issuperset(early) and (end < time or len(early) == len(events)) else None
+    return forward if end >= start and cells(network, forward.state(end)) <= _MOST_STATES else None
 
 
 def _backward(network: Network, future: Sequence[Term], time: int) -> Backward | None:

@@ -60,10 +60,10 @@ def forward_message(proof: Proof, forward: Forward) -> list[Lemma]:
         ]
     times = range(start + 1, forward.end + 1)
     _explain_missing(proof, forward.slices, forward.firsts, times, set(variables_in(*forward.observations)))
-    proof.say("By ", Cite(steps.number), ",")
+    proof.say("Then by " if known else "By ", Cite(steps.number), ",")
     for end in _stops(times, cells(network, forward.state(start))):
         draft = proof.chain(forward.at(end)).apply("forward_pass", integer(start), integer(end), lemmas=[steps, *known])
-        start, known = end, [_exhibited(draft)]
+        start, known = end, [exhibited(draft)]
     return known
 
 
@@ -103,7 +103,7 @@ def backward_message(proof: Proof, backward: Backward, wanted: Prob) -> Lemma:
     proof.say("By ", Cite(steps.number), ",")
     for end in _stops(times, cells(network, free_variables(at(backward.start)))):
         draft = proof.chain(at(end)).apply("backward_pass", integer(end), integer(start), lemmas=[steps, *known])
-        start, known = end, [_exhibited(draft)]
+        start, known = end, [exhibited(draft)]
     return known[0]
 
 
@@ -144,7 +144,7 @@ def _stops(times: range, width: int) -> list[int]:
     return list(dict.fromkeys([*times[:worked], *columns, times[-1]]))
 
 
-def _exhibited(draft: Draft) -> Lemma:
+def exhibited(draft: Draft) -> Lemma:
     """The rule's own figures stand for the chain, whose start would spell out every observation."""
     lemma = draft.finish(show=False, final=False)
     draft.proof.show(lemma, equations=False)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from symbn.model.events import cells
 from symbn.model.leaves import is_density_entry
 from symbn.model.network import Network
-from symbn.model.slices import subject_of, time_of
+from symbn.model.slices import subject_of
 from symbn.planners.arithmetic import put_together, substitute
 from symbn.planners.discrete.routes import drop_irrelevant_evidence
 from symbn.planners.proof import Draft, Proof
@@ -54,7 +54,7 @@ def derive_in_sequence(proof: Proof, question: Term) -> Lemma | None:
         return _by_recursions(draft, layout)
     joint = Prob((*as_vars(targets), *evidence), background)
     if evidence and few and (layout := layout_of(network, joint)):
-        proof.say(*_opening(network, line, joint))
+        proof.say(*_opening(proof, line, joint))
         return _normalised(draft, joint, lambda: _joint(proof, joint, layout))
     likelihood = Prob(line.given)
     if (
@@ -65,7 +65,7 @@ def derive_in_sequence(proof: Proof, question: Term) -> Lemma | None:
         return None
     draft.apply("conditional" if is_plain(network, line) else "conditional_density", detail=Detail.BRIEF)
     numerator, denominator = draft.line.children()
-    return put_together(draft, {numerator: ("Take the numerator.",), denominator: ("Take the denominator.",)})
+    return put_together(draft, {numerator: ("The numerator is",), denominator: ("The denominator is",)})
 
 
 def _case_by_case(draft: Draft, term: Prob) -> Lemma | None:
@@ -78,10 +78,13 @@ def _case_by_case(draft: Draft, term: Prob) -> Lemma | None:
     return put_together(draft)
 
 
-def _opening(network: Network, term: Prob, joint: Prob) -> Prose:
+def _opening(proof: Proof, term: Prob, joint: Prob) -> Prose:
+    network = proof.network
     asked = max(moment_of(network, event) for event in term.events)
     last = max(moment_of(network, event) for event in term.given)
     task = "filtering" if asked == last else "prediction" if asked > last else "smoothing"
+    if proof.known(joint):
+        return (f"This is {task}, and " if asked >= 0 else "Here ", joint, " was found above.")
     return (f"This is {task}: find " if asked >= 0 else "Find ", joint, ", and normalise it.")
 
 
@@ -112,17 +115,18 @@ def _by_recursions(draft: Draft, layout: Layout) -> Lemma:
     assert isinstance(joint, Prob)
     forward, time = layout.forward, layout.time
     marker = Var(forward.slices.members(time)[0])
-    carried = forward.state(time) if forward.end == time else []
-    if layout.backward:
-        carried += layout.backward.slices.carried(time)
-    summed = [name for name in dict.fromkeys(carried) if name not in set(variables_in(joint))]
+    named = set(variables_in(joint))
+    carried = layout.backward.slices.carried(time) if layout.backward else []
+    summed = [
+        name for name in dict.fromkeys([*carried, *([] if layout.beyond else forward.state(time))]) if name not in named
+    ]
     if summed:
         draft.apply("sum_in_sequence", *as_vars(summed))
     path: Path = (0,) if summed else ()
     if not layout.backward:
         lemmas = forward_message(proof, forward)
-        if forward.end < time:
-            _take_in_last_slice(draft, path, layout, marker)
+        if layout.beyond:
+            _take_in_last_slice(draft, path, layout)
         proof.say("So")
         return _tabulated(draft, lemmas)
     if not draft.attempt("split_future", marker, at=path, detail=Detail.BRIEF):
@@ -130,8 +134,8 @@ def _by_recursions(draft: Draft, layout: Layout) -> Lemma:
         draft.apply("restart_future", marker, at=path, detail=Detail.BRIEF)
     future = at(draft.line, (*path, 1))
     assert isinstance(future, Prob)
-    if forward.end < time:
-        _take_in_last_slice(draft, (*path, 0), layout, marker)
+    if layout.beyond:
+        _take_in_last_slice(draft, (*path, 0), layout)
     proof.say(f"Split the sequence after step {time}:")
     headline = draft.finish(final=False)
     lemmas = [*forward_message(proof, forward), backward_message(proof, layout.backward, future)]
@@ -140,11 +144,10 @@ def _by_recursions(draft: Draft, layout: Layout) -> Lemma:
     return _tabulated(draft, lemmas)
 
 
-def _take_in_last_slice(draft: Draft, path: Path, layout: Layout, marker: Var) -> None:
-    network, named = draft.proof.network, variables_in(at(draft.line, path))
-    members = [name for name in network.ancestors(named) if time_of(network, name) == layout.time]
-    summed = [name for name in (*layout.forward.state(layout.forward.end), *members) if name not in named]
-    take_in_slice(draft, path, summed, marker)
+def _take_in_last_slice(draft: Draft, path: Path, layout: Layout) -> None:
+    named = set(variables_in(at(draft.line, path)))
+    summed = [name for name in (*layout.forward.state(layout.forward.end), *layout.beyond) if name not in named]
+    take_in_slice(draft, path, summed, layout.beyond)
 
 
 def _tabulated(draft: Draft, lemmas: list[Lemma]) -> Lemma:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from symbn.model.slices import Slices
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
@@ -21,12 +23,19 @@ def recursion(proof: Proof, slices: Slices, message: Prob, now: Index) -> Lemma:
     ranged = {event.base for event in message.events if isinstance(event, Span)}
     named = variables_in(draft.line)
     wanted = [name for name in before if split_index(name)[0] not in ranged] + slices.members(now)
-    take_in_slice(draft, (), [name for name in wanted if name not in named], marker, stepwise=slices.positive)
+    take_in_slice(
+        draft, (), [name for name in wanted if name not in named], slices.members(now), stepwise=slices.positive
+    )
     return draft.finish()
 
 
-def take_in_slice(draft: Draft, path: Path, summed: list[str], marker: Var, stepwise: bool = False) -> None:
-    """Sum over what is hidden, split off the tables of one slice, and push each sum as far in as it goes."""
+def take_in_slice(
+    draft: Draft, path: Path, summed: Sequence[str], split: Sequence[str], stepwise: bool = False
+) -> None:
+    """Sum over what is hidden, split off some tables of one slice, and push each sum as far in as it goes."""
+    marker, index = Var(split[0]), split_index(split[0])[1]
+    named = [*summed, *variables_in(at(draft.line, path))]
+    staying = [name for name in named if split_index(name)[1] == index and name not in split]
     inside = (*path, 0) if summed else path
     if summed:
         draft.apply("sum_in_sequence", *as_vars(summed), at=path)
@@ -38,7 +47,7 @@ def take_in_slice(draft: Draft, path: Path, summed: list[str], marker: Var, step
     ):
         draft.steps = trial.steps
     else:
-        draft.apply("factorise_slice", marker, at=inside)
+        draft.apply("factorise_slice", marker, *as_vars(staying), at=inside)
     draft.show_line(Detail.BRIEF)
     total = at(draft.line, path)
     if isinstance(total, Sum):

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from symbn.model.network import Network
 from symbn.model.slices import Slices
-from symbn.planners.arithmetic import put_together
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Proof
-from symbn.planners.sequences.recursions import recursion
+from symbn.planners.sequences.passes import exhibited
+from symbn.planners.sequences.recursions import recursion, take_in_slice
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.sequences_stationary import stationary_question
-from symbn.prose import Cite, Detail, Prose, joined
-from symbn.terms.types import Phrase, Prob, Symbol, Term, Var, as_vars
+from symbn.prose import Cite, Prose, joined
+from symbn.terms.binding import free_variables
+from symbn.terms.types import Phrase, Prob, Symbol, Term, Var, as_vars, phrase
 from symbn.terms.walk import variables_in
 
 
@@ -22,23 +23,53 @@ def _applies(network: Network, term: Term) -> bool:
 def _derive(proof: Proof, term: Term) -> Lemma:
     assert isinstance(term, Phrase)
     asked, slices = stationary_question(proof.network, term)
+    draft = proof.chain(term)
     if not slices.memory:
-        proof.say("No step depends on an earlier one.")
-        return put_together(proof.chain(term).apply("memoryless", detail=Detail.BRIEF))
+        proof.say("No step depends on an earlier one, so they are all alike:")
+        draft.apply("memoryless")
+        return draft.apply("cite", lemmas=[proof.derive(draft.line)]).finish(show=False, final=False)
     chain = Prob(as_vars(slices.carried(slices.at(0))))
-    lemmas = [proof.known(chain) or _one_step(proof, slices, chain, ("One step of the chain gives",))]
-    if not set(variables_in(asked)) <= set(variables_in(chain)):
-        lemmas.append(_one_step(proof, slices, asked, ("and in the same way",)))
-    both = ("both sides of ", Cite(lemmas[0].number))
-    proof.say("A stationary distribution ", Symbol("pi"), " is one that can stand on ", *both, ":")
-    lemma = proof.chain(term).apply("balance", lemmas=lemmas).finish(show=False, final=False)
-    proof.show(lemma, equations=False)
-    return lemma
+    whole = phrase("stationary", *chain.events)
+    solved = next((lemma for lemma in proof.page.results if _solves(proof, lemma, chain)), None)
+    if solved:
+        proof.say("The chain's stationary distribution ", Symbol("pi"), " was found above.")
+    else:
+        solved = _balanced(proof, slices, chain, term if asked == chain else whole)
+        if asked == chain:
+            return solved
+    lemmas = [solved]
+    if set(variables_in(asked)) <= set(variables_in(chain)):
+        proof.say("So")
+    else:
+        lemmas.append(_from_the_chain(proof, slices, asked, chain))
+        proof.say("Putting ", Symbol("pi"), " into ", Cite(lemmas[1].number), ",")
+    return exhibited(draft.apply("steady_state", lemmas=lemmas))
 
 
-def _one_step(proof: Proof, slices: Slices, wanted: Prob, lead: Prose) -> Lemma:
-    proof.say(*lead)
-    return recursion(proof, slices, wanted, slices.at(0))
+def _solves(proof: Proof, lemma: Lemma, chain: Prob) -> bool:
+    balanced = lemma.network is proof.network and lemma.steps[0].rule == "balance"
+    return balanced and free_variables(lemma.end) == variables_in(chain)
+
+
+def _balanced(proof: Proof, slices: Slices, chain: Prob, question: Phrase) -> Lemma:
+    step = proof.known(chain)
+    if step is None:
+        proof.say("One step of the chain gives")
+        step = recursion(proof, slices, chain, slices.at(0))
+    proof.say("A stationary distribution ", Symbol("pi"), " can stand on both sides of ", Cite(step.number), ":")
+    return exhibited(proof.chain(question).apply("balance", lemmas=[step]))
+
+
+def _from_the_chain(proof: Proof, slices: Slices, asked: Prob, chain: Prob) -> Lemma:
+    names = variables_in(asked)
+    source = variables_in(chain)
+    split = slices.hanging_from(source, names, slices.at(0))
+    if split is None:
+        source, split = slices.carried(slices.at(-1)), slices.members(slices.at(0))
+    proof.say("At any step,")
+    draft = proof.chain(asked)
+    take_in_slice(draft, (), [name for name in (*source, *split) if name not in names], split)
+    return draft.finish(final=False)
 
 
 def _heading(term: Term) -> Prose:

@@ -17,7 +17,7 @@ from symbn.model.network import simple_variables
 from symbn.model.slices import Slices, place_in_sequence, slices_under, subject_of
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.probability import is_plain
-from symbn.prose import Prose, joined
+from symbn.prose import Prose
 from symbn.terms.names import Index, indexed, is_template, read_index
 from symbn.terms.numerals import integer
 from symbn.terms.text import text
@@ -73,11 +73,11 @@ def names_in(use: Use, term: Prob) -> list[str]:
 
 
 class _Cut:
-    """A probability, seen from the slice of the rule's one argument."""
+    """A probability, seen from the slice of the rule's first argument."""
 
     def __init__(self, use: Use, term: Prob) -> None:
         self.use, self.network, self.term = use, use.network, term
-        place = place_in_sequence(use.network, use.variables()[0]) if len(use.arguments) == 1 else None
+        place = place_in_sequence(use.network, use.variables()[0]) if use.arguments else None
         if place is None:
             use.fail("the argument is a variable of the slice")
         self.now = place[1]
@@ -267,11 +267,19 @@ _MARKOV: Prose = ("Markov property",)
 
 @rule()
 def factorise_slice(use: Use) -> Rewrite:
-    """P(past, A, B, future) = P(past) * P(A | its parents) * P(B | its parents) * P(future | what is handed on)"""
+    """P(past, A, B, future) = P(past) * P(A | its parents) * P(B | its parents) * P(future | what is handed on)
+
+    Any arguments after the first are variables of the slice that stay with the past.
+    """
     cut = _Cut(use, _probability(use))
     cut.require_past_conditions()
+    staying = use.variables()[1:]
+    above = cut.slices.ancestors_within(staying, cut.now)
+    split = [event for event in cut.parts[NOW] if cut.name(event) not in staying]
+    use.require(not any(cut.name(event) in above for event in split), "a variable that stays depends on one that goes")
     known = [*cut.parts[PAST], *cut.parts[NOW], *cut.given]
-    factors = [*cut.past(), *(cut.entry(event, known) for event in cut.parts[NOW])]
+    kept = tuple(event for event in cut.term.events if cut.side(event) != FUTURE and event not in split)
+    factors = [*([Prob(kept, cut.term.given)] if kept else []), *(cut.entry(event, known) for event in split)]
     if cut.parts[FUTURE]:
         factors.append(cut.future(known, restart=any(map(is_restart, cut.term.given))))
     return Rewrite(product_of(factors), ("product rule; ", *_MARKOV))
@@ -296,9 +304,7 @@ def _split(use: Use, restart: bool) -> Rewrite:
     use.require(all(cut.side(event) != FUTURE for event in cut.given), "the future may not be given")
     require_conditions_possible(use, cut.term.given)
     future = cut.future([*so_far, *cut.given], restart)
-    blocking = joined(as_vars(map(cut.name, conditions_in(future.given))))
-    why = ("given ", *blocking, ", what follows is independent of what came before") if blocking else ("independence",)
-    return Rewrite(Mul((Prob(so_far, cut.term.given), future)), ("product rule; ", *why))
+    return Rewrite(Mul((Prob(so_far, cut.term.given), future)), ("product rule; ", *_MARKOV))
 
 
 @rule()

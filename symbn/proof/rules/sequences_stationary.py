@@ -94,49 +94,55 @@ def _asked(use: Use) -> tuple[Prob, Slices]:
 
 @rule(by_value=True)
 def balance(use: Use) -> Rewrite:
-    """stationary X = the one distribution that, put in for P(X[t-1]) in a cited recursion, comes out as P(X[t])
-
-    If the question is about more than what each step hands on, a second lemma gives that in terms of P(X[t-1]).
-    """
+    """stationary X = the one distribution that, put in for P(X[t-1]) in a cited recursion, comes out as P(X[t])"""
     (asked, slices), network = _asked(use), use.network
     now, before = slices.carried(slices.at(0)), slices.carried(slices.at(-1))
-    chain = Prob(as_vars(now))
-    use.require(now and use.lemmas and use.lemmas[0].start == chain, "the rule cites the chain's recursion")
+    use.require(asked == Prob(as_vars(now)), "the rule applies to all that a step hands on")
+    use.require(use.lemmas and use.lemmas[0].start == asked, "the rule cites the chain's recursion")
     limits.DERIVATION.check(cells(network, now) ** 3 // 3, "solving for the stationary distribution")
-    step = Formula(use, use.lemmas[0], moved(chain, slices.counter, -1)).step({}, before, now)
+    step = Formula(use, use.lemmas[0], moved(asked, slices.counter, -1)).step({}, before, now)
     values = _fixed_point(use, step, now)
     labels = _labels(network, now)
-    blocks = [*_working(step, labels, values), _results(labels, _shares(values), values, boxed=asked == chain)]
-    blocks.append(_period(step, values))
-    names = free_variables(asked)
-    if asked != chain:
-        last = _from_the_chain(use, asked, slices)
-        working, values = last.worked(list(map(term_of, values))), last.applied(Message.of(values)).values
-        wanted = [Factor("pi", bound(asked, states).children()) for states in all_assignments(network, names)]
-        blocks += [Paragraph(("So",)), _results(wanted, working, values, boxed=True)]
-    terms = tuple(map(term_of, values))
-    result = Cases(tuple(names), tuple(map(network.states, names)), terms) if names else terms[0]
-    return Rewrite(result, exhibits=tuple(block for block in blocks if block != Paragraph(())))
+    exhibits = (*_working(step, labels, values), _results(labels, _shares(values), values), *_period(step, values))
+    return Rewrite(_table(network, now, values), exhibits=exhibits)
 
 
-def _from_the_chain(use: Use, asked: Prob, slices: Slices) -> LinearStep:
-    """From the distribution of what a step hands on to what is asked."""
-    network, now, names = use.network, slices.carried(slices.at(0)), free_variables(asked)
-    known = {event.variable: event for event in asked.events if isinstance(event, Is)}
-    if set(variables_in(asked)) <= set(now):
-        everywhere = list(enumerate(all_assignments(network, now)))
-        sums = (
-            sum_of(
-                Slot(cell)
-                for cell, case in everywhere
-                if all(holds(event, case) for event in bound(asked, states).children())
-            )
-            for states in all_assignments(network, names)
+@rule(by_value=True)
+def steady_state(use: Use) -> Rewrite:
+    """stationary Y = a cited formula for P(Y[t]), with the cited stationary distribution of the chain put into it
+
+    That distribution is cited first. A part of it needs no formula.
+    """
+    (asked, slices), network = _asked(use), use.network
+    now, before, names = slices.carried(slices.at(0)), slices.carried(slices.at(-1)), free_variables(asked)
+    solved = use.lemmas[0]
+    is_chain = [step.rule for step in solved.steps] == ["balance"] and isinstance(solved.end, Cases)
+    use.require(is_chain and free_variables(solved.end) == now, "the first lemma is the chain's own distribution")
+    if len(use.lemmas) == 1:
+        use.require(set(variables_in(asked)) <= set(now), "a second lemma gives what is asked")
+        wanted = (bound(asked, states).children() for states in all_assignments(network, names))
+        cases = list(enumerate(all_assignments(network, now)))
+        step = LinearStep(
+            use,
+            tuple(
+                sum_of(Slot(cell) for cell, case in cases if all(holds(event, case) for event in events))
+                for events in wanted
+            ),
         )
-        return LinearStep(use, tuple(sums))
-    use.require(len(use.lemmas) == 2 and use.lemmas[1].start == asked, "a second lemma gives what is asked")
-    before = slices.carried(slices.at(-1))
-    return Formula(use, use.lemmas[1], Prob(as_vars(before))).step(known, before, names)
+    else:
+        use.require(use.lemmas[1].start == asked, "a second lemma gives what is asked")
+        source = before if set(before) <= set(variables_in(use.lemmas[1].end)) else now
+        known = {event.variable: event for event in asked.events if isinstance(event, Is)}
+        step = Formula(use, use.lemmas[1], Prob(as_vars(source))).step(known, source, names)
+    shares = solved.end.children()
+    values = step.applied(Message.of(list(map(use.value, shares)))).values
+    labels = [Factor("pi", bound(asked, states).children()) for states in all_assignments(network, names)]
+    return Rewrite(_table(network, names, values), exhibits=(_results(labels, step.worked(shares), values),))
+
+
+def _table(network: Network, names: Sequence[str], values: Sequence[Value]) -> Term:
+    terms = tuple(map(term_of, values))
+    return Cases(tuple(names), tuple(map(network.states, names)), terms) if names else terms[0]
 
 
 def _fixed_point(use: Use, step: LinearStep, names: Sequence[str]) -> list[Value]:
@@ -230,24 +236,24 @@ def _weights(values: Sequence[Value]) -> list[Value]:
 
 def _shares(values: Sequence[Value]) -> list[Term]:
     weights = list(map(term_of, _weights(values)))
-    return [Div(weight, sum_of(weights)) for weight in weights]
+    return list(map(term_of, values)) if atoms_of(values) else [Div(weight, sum_of(weights)) for weight in weights]
 
 
-def _results(labels: Sequence[Term], working: Sequence[Term], values: Sequence[Value], boxed: bool) -> Block:
+def _results(labels: Sequence[Term], working: Sequence[Term], values: Sequence[Value]) -> Block:
     rows = []
     for label, arithmetic, value in zip(labels, working, values, strict=True):
         figure, rough = readable(term_of(value), LONGEST_IN_ANSWER, _DIGITS)
-        brief = len(labels) <= MOST_CELLS_WORKED and len(text(arithmetic)) <= 70 and text(arithmetic) != text(figure)
+        brief = len(labels) <= MOST_CELLS_WORKED and len(text(arithmetic)) <= 100 and text(arithmetic) != text(figure)
         links = [*([("=", arithmetic)] if brief else []), ("≈" if rough else "=", figure)]
-        decimal = decimal_form(figure, _DIGITS) if boxed and not rough else None
-        rows.append(Row(label, (*links, *([decimal] if decimal else [])), boxed=len(links) - 1 if boxed else None))
+        decimal = decimal_form(figure, _DIGITS) if not rough else None
+        rows.append(Row(label, (*links, *([decimal] if decimal else [])), boxed=len(links) - 1))
     return Equations(tuple(rows))
 
 
-def _period(step: LinearStep, values: Sequence[Value]) -> Paragraph:
+def _period(step: LinearStep, values: Sequence[Value]) -> list[Block]:
     """Whether the chain settles. With parameters that may depend on their values, so nothing is said."""
     if not all(isinstance(value, Fraction) for row in step.rows for value in row.values()):
-        return Paragraph(())
+        return []
     successors = _successors(step)
     level = {next(cell for cell, value in enumerate(values) if value != 0): 0}
     waiting, period = list(level), 0
@@ -258,7 +264,6 @@ def _period(step: LinearStep, values: Sequence[Value]) -> Paragraph:
                 waiting.append(to)
             period = math.gcd(period, level[cell] + 1 - level[to])
     if period == 1:
-        return Paragraph(("The chain is aperiodic, so it tends to this distribution from any start.",))
-    return Paragraph(
-        (f"The chain has period {period}, so it need not tend to this distribution; its average over time does.",)
-    )
+        return [Paragraph(("The chain is aperiodic, so it tends to this distribution from any start.",))]
+    words = f"The chain has period {period}, so it need not tend to this distribution; its average over time does."
+    return [Paragraph((words,))]
