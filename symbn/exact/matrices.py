@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -37,6 +37,14 @@ class Matrix:
         return Matrix([one if row == column else zero for column in range(size)] for row in range(size))
 
     @staticmethod
+    def sparse(height: int, width: int, entries: Mapping[tuple[int, int], Fraction]) -> Matrix:
+        """A rational matrix from its entries that are not 0."""
+        rational = flint.fmpq_mat(height, width)
+        for place, entry in entries.items():
+            rational[place] = flint.fmpq(entry.numerator, entry.denominator)
+        return Matrix._of(rational)
+
+    @staticmethod
     def from_blocks(blocks: Sequence[Sequence[Matrix]]) -> Matrix:
         return Matrix(
             [value for part in parts for value in part]
@@ -52,8 +60,8 @@ class Matrix:
     @cached_property
     def _rational(self) -> Any:
         cells = [cell for row in self.rows for cell in row]
-        rationals = [cell and flint.fmpq(cell.numerator, cell.denominator) for cell in cells if type(cell) is Fraction]
-        return flint.fmpq_mat(*self.shape, [cell or 0 for cell in rationals]) if len(rationals) == len(cells) else None
+        rationals = [flint.fmpq(cell.numerator, cell.denominator) for cell in cells if type(cell) is Fraction]
+        return flint.fmpq_mat(*self.shape, rationals) if len(rationals) == len(cells) else None
 
     @staticmethod
     def _of(rational: Any) -> Matrix:

@@ -3,23 +3,56 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from symbn.errors import SymbnError, located
+from symbn.errors import SymbnError, located, shortened
+from symbn.exact.matrices import Matrix
+from symbn.exact.quantities import Formula, Quantity, agree, as_matrix, quantity_of, transposed
+from symbn.exact.ranges import sign_within
+from symbn.exact.ratio import Ratio, Value
+from symbn.exact.shapes import Shape, Size, described, is_constant, shape_of, size_term
+from symbn.exact.values import sign
+from symbn.model.linear import Summand, averages_written_out, summands
 from symbn.model.network import Network
 from symbn.model.node import Cell, Law, Node
 from symbn.model.resolve import resolve
 from symbn.model.rows import cell_of, row_text
 from symbn.syntax.statements import Distribute, Statement
-from symbn.terms.types import Is, Term
-from symbn.terms.walk import renamed
+from symbn.terms.numerals import integer
+from symbn.terms.text import text
+from symbn.terms.types import ONE, TWO, ZERO, Add, Div, Is, Mul, Term, Var, product_of
+from symbn.terms.walk import renamed, variables_in
 
 
 @dataclass(frozen=True)
 class Gaussian(Law):
     rows: tuple[tuple[Term, Term], ...]
     """A mean and a variance, as written, for each state of the discrete parents; the last runs fastest."""
+    inputs: tuple[Size, ...] = ()
+    """The length of each continuous parent."""
+
+    @property
+    def shape(self) -> Shape:
+        """The variable's own: 1 x 1, or a column. A lone 0 fits a vector of any length."""
+        mean, variance = self.rows[0]
+        return shape_of(mean if variance == ZERO and is_constant(mean) else variance)[0], 1
+
+    def parameter_count(self) -> Term:
+        """A weight for each input, an offset and a variance; each of a vector's components has its own."""
+        length = size_term(self.shape[0])
+        numbers = [size for size in self.inputs if isinstance(size, int)]
+        inputs = [integer(sum(numbers))] * bool(numbers) + [size_term(n) for n in self.inputs if isinstance(n, str)]
+        if length == ONE:
+            each = Add((*inputs, ONE, ONE))
+        else:
+            each = Add((*(Mul((length, size)) for size in inputs), length, Div(Mul((length, Add((length, ONE)))), TWO)))
+        return each if len(self.rows) == 1 else product_of([integer(len(self.rows)), each])
+
+    def non_negative(self) -> Sequence[Value]:
+        spreads = [quantity_of(variance) for _, variance in self.rows]
+        matrices = [as_matrix(spread) for spread in spreads if not isinstance(spread, Formula)]
+        return [row[index] for matrix in matrices for index, row in enumerate(matrix.rows)]
 
     def statements(self, node: Node, parents: Sequence[Node]) -> list[Statement]:
         choices = ([Is(parent.name, state) for state in parent.states] for parent in parents if parent.states)
@@ -29,13 +62,15 @@ class Gaussian(Law):
         ]
 
     def renamed(self, rename: Callable[[str], str]) -> Gaussian:
-        return Gaussian(tuple((renamed(mean, rename), variance) for mean, variance in self.rows))
+        return replace(self, rows=tuple((renamed(mean, rename), variance) for mean, variance in self.rows))
 
 
 def read_gaussian(node: Node, parents: Sequence[Node], statements: Sequence[Distribute], declared: bool) -> Node:
     discrete = [parent for parent in parents if parent.states]
     scope = Network({parent.name: parent for parent in parents})
     rows: dict[Cell, tuple[Term, Term]] = {}
+    shapes = {parent.name: parent.law.shape for parent in parents if isinstance(parent.law, Gaussian)}
+    lengths: set[Shape] = set()
     for statement in statements:
         with located(statement.place):
             if declared:
@@ -43,10 +78,77 @@ def read_gaussian(node: Node, parents: Sequence[Node], statements: Sequence[Dist
             if len(statement.arguments) != 2:
                 raise SymbnError("N takes a mean and a variance")
             mean, variance = (resolve(scope, argument) for argument in statement.arguments)
+            _check_variance(node.name, variance)
+            lengths.add(own := Gaussian(((mean, variance),)).shape)
+            if len(lengths) > 1:
+                raise SymbnError(f"the dimensions of {node.name} do not match those in its other distributions")
+            # A parent with no law yet is this variable at an earlier time.
+            shapes = {**{parent.name: own for parent in parents if parent.continuous}, **shapes}
+            for summand in mean_summands(node.name, mean, own, shapes):
+                quantity_of(Mul((ONE, *summand.factors)))  # refuses a division by zero
             if rows.setdefault(cell_of(statement.given, discrete), (mean, variance)) != (mean, variance):
                 raise SymbnError(f"the distribution of {node.name} is given twice")
     cells = list(itertools.product(*(range(len(parent.states)) for parent in discrete)))
     for cell in cells:
         if cell not in rows:
             raise SymbnError(f"the distribution {row_text(node, discrete, cell)} is missing", statements[-1].place)
-    return replace(node, states=(), law=Gaussian(tuple(rows[cell] for cell in cells)))
+    inputs = tuple(shapes[parent.name][0] for parent in parents if parent.continuous)
+    return replace(node, states=(), law=Gaussian(tuple(rows[cell] for cell in cells), inputs))
+
+
+def mean_summands(name: str, mean: Term, own: Shape, parents: Mapping[str, Shape]) -> list[Summand]:
+    """The terms of a mean, which has to be linear in the continuous parents and as long as its variable."""
+
+    def source_shape(source: Term) -> Shape:
+        if isinstance(source, Var) and source.name not in parents:
+            raise SymbnError(
+                f"{text(source)} is discrete, so it cannot stand in the mean of {name}; give {name} one distribution "
+                f"for each of its states, as in `{name} | {text(source)}=1 ~ N(...)`"
+            )
+        if not isinstance(source, Var):
+            raise SymbnError(f"{shortened(text(source), 60)} cannot stand in the mean of {name}")
+        return parents[source.name]
+
+    mean = averages_written_out(mean)
+    found = summands(mean, source_shape)
+    if mean != ZERO and (shape := shape_of(mean, source_shape)) != own:
+        spread = "a number" if own[0] == 1 else described((own[0], own[0]))
+        raise SymbnError(
+            f"the dimensions of {name} do not match: its mean is {described(shape)}, but its variance is {spread}"
+        )
+    return found
+
+
+def _check_variance(name: str, variance: Term) -> None:
+    if names := variables_in(variance):
+        raise SymbnError(f"the variance of {name} depends on the variable {names[0]}, so the model is not linear Gaussian")
+    height, width = shape = shape_of(variance)
+    if height != width:
+        raise SymbnError(
+            f"the dimensions of {name} do not match: its covariance has to be a square matrix, not {described(shape)}"
+        )
+    spread = quantity_of(variance)
+    shown = shortened(text(variance), 80)
+    if not agree(spread, transposed(spread)):
+        raise SymbnError(f"the covariance of {name}, {shown}, is not symmetric")
+    if not _may_be_covariance(spread):
+        if height == 1:
+            raise SymbnError(f"the variance of {name}, {shown}, is negative")
+        raise SymbnError(f"the covariance of {name}, {shown}, is not positive semi-definite")
+
+
+def _may_be_covariance(spread: Quantity) -> bool:
+    """False only if no values of the parameters make it positive semi-definite, but for those that make it vanish."""
+    if isinstance(spread, Formula):
+        return not all(map(_is_negative, spread.words.values()))
+    if not isinstance(spread, Matrix):
+        return not _is_negative(spread)
+    pivots = spread.symmetric_pivots()
+    return pivots is not None and not any(map(_is_negative, [*pivots, *(row[i] for i, row in enumerate(spread.rows))]))
+
+
+def _is_negative(value: Value) -> bool:
+    if not isinstance(value, Ratio) or sign(value) is not None:
+        return sign(value) == -1
+    steady = sign_within(value.atoms, value.top * value.bottom, {})
+    return steady is not None and steady.sign < 0

@@ -1,0 +1,306 @@
+"""Means and covariances in a linear-Gaussian network, exactly and with no steps.
+
+One sweep, parents first, keeps the joint distribution of only the variables that are still needed, and conditions on
+each observation as soon as it can. On a sequence that is the Kalman filter, so its work is linear in the length.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from symbn.errors import SymbnError, UndefinedError, shortened
+from symbn.exact import values
+from symbn.exact.matrices import Matrix
+from symbn.exact.quantities import (
+    NOTHING,
+    Quantity,
+    as_matrix,
+    as_number,
+    inverted,
+    negated,
+    product,
+    quantity_of,
+    quantity_term,
+    shaped,
+    stacked,
+    total,
+    transposed,
+    vanishes,
+)
+from symbn.exact.ratio import Value, atom
+from symbn.model.gaussian_system import Observation, System, system_of
+from symbn.model.linear import Summand, averages_written_out, has_span
+from symbn.model.network import Network
+from symbn.terms.names import split_index
+from symbn.terms.text import text
+from symbn.terms.types import Add, Call, Neg, Term, Var, Vector
+from symbn.terms.walk import rewritten, symbols_in, variables_in
+
+_FEWEST_AT_ONCE = 12
+_MOST_AT_ONCE = 400
+"""Between these numbers of variables, flint's matrices beat the sweep on a rational network."""
+
+
+class Joint(NamedTuple):
+    """Of several quantities, block by block."""
+
+    means: Sequence[Quantity]
+    covariances: Sequence[Sequence[Quantity]]
+    known: dict[int, bool]
+    """The observations, by position, that the others determine: wholly (True), or in some direction (False)."""
+
+
+def moment(network: Network, term: Call) -> Quantity:
+    """`E`, `Var` or `Cov` of linear combinations, or of vectors of them."""
+    system = system_of(network)
+    shape = system.shape(term)
+    sides = [list(side.items) if isinstance(side, Vector) else [side] for side in term.arguments]
+    targets = [target for side in sides for target in side]
+    found = joint(network, targets, term.given, with_covariances=term.name != "E")
+    lengths = [system.length(target) for target in targets]
+    rows, columns = range(len(sides[0])), range(len(targets) - len(sides[-1]), len(targets))
+    if term.name == "E":
+        blocks = [[shaped(found.means[row], (lengths[row], 1))] for row in rows]
+    elif all(length == 1 for length in lengths):
+        cells = [[as_number(found.covariances[row][column]) for column in columns] for row in rows]
+        return Matrix(cells) if shape != (1, 1) else cells[0][0]
+    else:
+        blocks = [[shaped(found.covariances[i][j], (lengths[i], lengths[j])) for j in columns] for i in rows]
+    return blocks[0][0] if len(blocks) == len(blocks[0]) == 1 else stacked(blocks, shape)
+
+
+def density(network: Network, events: Sequence[Term], given: Sequence[Term]) -> Value:
+    seen = list(map(system_of(network).observation, events))
+    point = Vector(tuple(observation.quantity for observation in seen))
+    covariance = as_matrix(moment(network, Call("Var", (point,), tuple(given))))
+    determinant = covariance.determinant()
+    if values.is_zero(determinant):
+        raise UndefinedError(f"{shortened(text(point))} has a singular covariance here, so it has no density")
+    offsets = Vector(tuple(Add((quantity, Neg(value))) for quantity, value in seen))
+    residual = as_matrix(moment(network, Call("E", (offsets,), tuple(given))))
+    ((distance,),) = (residual.transposed() @ covariance.solve(residual)).rows
+    two_pi = 2 * atom(Call("pi", ()))
+    return values.exp(-distance / 2) / values.sqrt(two_pi ** covariance.shape[0] * determinant)
+
+
+def joint(network: Network, targets: Sequence[Term], given: Sequence[Term], with_covariances: bool = True) -> Joint:
+    """Refuses observations that contradict a zero variance."""
+    plan = _Plan(system_of(network), targets, given)
+    return _at_once(plan) or _Sweep(plan, with_covariances or bool(given)).run()
+
+
+@dataclass
+class _Link:
+    """A new quantity: an offset, plus earlier ones times their weights, plus a noise."""
+
+    key: Hashable
+    offset: Quantity = NOTHING
+    weights: list[tuple[Quantity, Hashable]] = field(default_factory=list)
+    variance: Quantity = NOTHING
+    observed: list[int] = field(default_factory=list)
+
+
+class _Plan:
+    """The variables, targets and observations as links, each after those that it needs."""
+
+    def __init__(self, system: System, targets: Sequence[Term], given: Sequence[Term]) -> None:
+        self.system = system
+        self.given = given
+        self.seen: list[Observation] = list(map(system.observation, given))
+        wanted = [*targets, *(observation.quantity for observation in self.seen)]
+        forms = [system.summands(self._without_noises(term)) for term in wanted]
+        sources = list({part.source: None for form in forms for part in form if part.source})
+        averages = {source: system.definition(source) for source in sources if has_span(source)}
+        above = [definition.mean for definition in averages.values() if definition]
+        names = system.network.ancestors(variables_in(*sources, *above))
+        if averages and (len(averages) > 1 or any(split_index(name)[1] for name in names)):
+            raise SymbnError(
+                f"{text(next(iter(averages)))} has a symbolic length, so the question can name no other draws; "
+                "set the length with --let"
+            )
+        self._turns: dict[Hashable, list[_Link]] = {None: []}
+        for name in names:
+            variance = system.law(name).rows[0][1]
+            self._turns[Var(name)] = [_link(Var(name), system.mean_of(name), variance)]
+        for source, definition in averages.items():
+            assert definition
+            self._turns[source] = [_link(source, system.summands(definition.mean), definition.variance)]
+        self._order = {key: turn for turn, key in enumerate(self._turns)}
+        ends = [self._gathered(number, form) for number, form in enumerate(forms)]
+        self.targets = [link.key for link in ends[: len(targets)]]
+        for number, link in enumerate(ends[len(targets) :]):
+            link.observed.append(number)
+        self.links = [link for links in self._turns.values() for link in links]
+
+    def _without_noises(self, term: Term) -> Term:
+        def change(part: Term) -> Term | None:
+            owner = self.system.owner(part)
+            definition = owner and self.system.definition(owner)
+            return Add((owner, Neg(definition.mean))) if owner and definition else None
+
+        return term if isinstance(term, Var) else averages_written_out(rewritten(averages_written_out(term), change))
+
+    def _gathered(self, number: int, form: list[Summand]) -> _Link:
+        """A long sum is added up as its variables appear, so that they need not all be kept."""
+        match form:
+            case [Summand(False, (), Term() as source)]:
+                return self._turns[source][0]
+        whole = _link(None, form)
+        link = _Link((number, 0), whole.offset)
+        self._turns[None].append(link)
+        for step, (weight, key) in enumerate(sorted(whole.weights, key=lambda pair: self._order[pair[1]]), 1):
+            link = _Link((number, step), NOTHING, [(Fraction(1), link.key), (weight, key)])
+            self._turns[key].append(link)
+        return link
+
+    def value(self, number: int) -> Quantity:
+        return quantity_of(self.seen[number].value, self.system.as_unknown)
+
+
+def _link(key: Hashable, form: Sequence[Summand], variance: Term | None = None) -> _Link:
+    parts = [
+        (product(Fraction(-1 if negative else 1), *map(quantity_of, factors)), source)
+        for negative, factors, source in form
+    ]
+    offset = total(weight for weight, source in parts if source is None)
+    weights: list[tuple[Quantity, Hashable]] = [(weight, source) for weight, source in parts if source]
+    return _Link(key, offset, weights, quantity_of(variance) if variance else NOTHING)
+
+
+class _Sweep:
+    def __init__(self, plan: _Plan, with_covariances: bool) -> None:
+        self.plan = plan
+        self.with_covariances = with_covariances
+        self.means: dict[Hashable, Quantity] = {}
+        self.covariances: dict[Hashable, dict[Hashable, Quantity]] = {}
+        self.known: dict[int, bool] = {}
+
+    def run(self) -> Joint:
+        links, targets = self.plan.links, self.plan.targets
+        last_use = {link.key: turn for turn, link in enumerate(links)}
+        last_use.update((key, turn) for turn, link in enumerate(links) for _, key in link.weights)
+        last_use.update(dict.fromkeys(targets, len(links)))
+        for turn, link in enumerate(links):
+            self._add(link)
+            self._forget({key for _, key in link.weights if last_use[key] == turn})
+            for number in link.observed:
+                self._observe(link.key, number)
+            self._forget({link.key} if last_use[link.key] == turn else set())
+        rows = [[self.covariances[a][b] for b in targets] for a in targets] if self.with_covariances else []
+        return Joint([self.means[key] for key in targets], rows, self.known)
+
+    def _add(self, link: _Link) -> None:
+        self.means[link.key] = total([link.offset, *(product(w, self.means[key]) for w, key in link.weights)])
+        if not self.with_covariances:
+            return
+        covariances = self.covariances
+        row = {other: total(product(w, covariances[key][other]) for w, key in link.weights) for other in covariances}
+        for other, covariance in row.items():
+            covariances[other][link.key] = transposed(covariance)
+        row[link.key] = total([link.variance, *(product(row[key], transposed(w)) for w, key in link.weights)])
+        covariances[link.key] = row
+
+    def _forget(self, keys: set[Hashable]) -> None:
+        for key in keys:
+            del self.means[key]
+            self.covariances.pop(key, None)
+            for row in self.covariances.values():
+                del row[key]
+
+    def _observe(self, key: Hashable, number: int) -> None:
+        variance, across = self.covariances[key][key], dict(self.covariances[key])
+        residual = total([self.plan.value(number), negated(self.means[key])])
+        inverse = self._generalised_inverse(variance, number)
+        if number in self.known and not vanishes(
+            excess := total([residual, negated(product(variance, inverse, residual))])
+        ):
+            self._refuse(number, excess, self.means[key])
+        affected = [other for other, covariance in across.items() if covariance != 0]
+        gains = {other: product(transposed(across[other]), inverse) for other in affected}
+        for other, gain in gains.items():
+            self.means[other] = total([self.means[other], product(gain, residual)])
+        for first, second in itertools.combinations_with_replacement(affected, 2):
+            left = total([self.covariances[first][second], negated(product(gains[first], across[second]))])
+            left = NOTHING if key in (first, second) else left
+            self.covariances[second][first] = transposed(left)
+            self.covariances[first][second] = left
+
+    def _generalised_inverse(self, variance: Quantity, number: int) -> Quantity:
+        """The inverse of as much of a variance as is not singular."""
+        if vanishes(variance):
+            self.known[number] = True
+            return NOTHING
+        try:
+            return inverted(variance)
+        except UndefinedError:
+            self.known[number] = False
+        whole = as_matrix(variance)
+        free = whole.pivot_columns()
+        chosen = Matrix.identity(whole.shape[0]).part(free, range(whole.shape[0]))
+        return chosen.transposed() @ whole.part(free, free).solve(chosen)
+
+    def _refuse(self, number: int, excess: Quantity, mean: Quantity) -> None:
+        (quantity, value), gap = self.plan.seen[number], quantity_term(excess)
+        if variables_in(value) or variables_in(gap):
+            if variables_in(value):
+                return  # a bare variable takes only the values that it can
+            raise UndefinedError(f"{shortened(text(quantity))} has zero variance given the variables that have no value")
+        others = " given the other observations" if len(self.plan.seen) > 1 else ""
+        cause = (
+            f"has zero variance{others}, and is always {shortened(text(quantity_term(mean)), 60)}"
+            if self.known[number]
+            else f"has a singular covariance{others}, with zero variance in a direction in which this leaves its mean"
+        )
+        unless = f" unless {shortened(text(gap), 60)} = 0" if symbols_in(gap) else ""
+        raise UndefinedError(
+            f"the observation {shortened(text(self.plan.given[number]), 60)} is impossible{unless}: "
+            f"{shortened(text(quantity), 60)} {cause}"
+        )
+
+
+def _at_once(plan: _Plan) -> Joint | None:
+    """By (I - W)^-1 D (I - W)^-T and one partition. None unless all is rational and the observations are not singular."""
+    links, size = plan.links, len(plan.links)
+    if not _FEWEST_AT_ONCE <= size <= _MOST_AT_ONCE or plan.system.network.templates:
+        return None
+    places = {link.key: place for place, link in enumerate(links)}
+    observed = {number: places[link.key] for link in links for number in link.observed}
+    seen = list(map(plan.value, observed))
+    numbers = [[link.offset, link.variance, *(weight for weight, _ in link.weights)] for link in links]
+    if not all(type(number) is Fraction for number in itertools.chain(seen, *numbers)):
+        return None
+    if any(plan.system.length(Var(key.name)) != 1 for key in places if isinstance(key, Var)):
+        return None
+    entries = {(place, place): Fraction(1) for place in range(size)}
+    for place, link in enumerate(links):
+        for weight, key in link.weights:
+            entries[place, places[key]] = entries.get((place, places[key]), NOTHING) - _rational(weight)
+    effects = Matrix.sparse(size, size, entries).inverse()
+    noises = Matrix.sparse(size, size, {(i, i): _rational(link.variance) for i, link in enumerate(links)})
+    offsets = Matrix.column(_rational(link.offset) for link in links)
+
+    def effects_on(chosen: Sequence[int]) -> Matrix:
+        return Matrix.sparse(len(chosen), size, dict.fromkeys(enumerate(chosen), Fraction(1))) @ effects
+
+    asked = effects_on([places[key] for key in plan.targets] or [0])
+    means, spread = asked @ offsets, noises @ asked.transposed()
+    covariance = asked @ spread
+    if observed:
+        evidence = effects_on(list(observed.values()))
+        across = evidence @ spread
+        try:
+            gain = (evidence @ noises @ evidence.transposed()).solve(across).transposed()
+        except UndefinedError:
+            return None
+        means += gain @ (Matrix.column(map(_rational, seen)) - evidence @ offsets)
+        covariance -= gain @ across
+    return Joint([row[0] for row in means.rows], covariance.rows, {})
+
+
+def _rational(quantity: Quantity) -> Fraction:
+    assert isinstance(quantity, Fraction)
+    return quantity
