@@ -330,8 +330,9 @@ def _reversed(word: Word) -> Word:
             inner = transposed(letter.of)
             assert isinstance(inner, Formula)
             return Inverse(inner)
-        if isinstance(letter.term, MatrixSymbol) and letter.term.symmetric:
-            return letter
+        match letter.term:
+            case MatrixSymbol(symmetric=True) | Call("Var"):
+                return letter
         return replace(letter, shape=letter.shape[::-1], transposed=not letter.transposed)
 
     return tuple(map(turned, reversed(word)))
