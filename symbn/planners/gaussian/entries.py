@@ -1,0 +1,167 @@
+"""Working out moments: each entry is derived once, after those that it needs, and is then cited."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from symbn import limits
+from symbn.exact.quantities import has_matrices, vanishes
+from symbn.exact.shapes import SCALAR, zero_term
+from symbn.exact.values import is_arithmetic
+from symbn.model.gaussian_system import system_of
+from symbn.planners.gaussian.forms import has_matrix_symbols, is_readable, multiplied_out, size
+from symbn.planners.gaussian.openings import moments_in, opened
+from symbn.planners.gaussian.wording import Narrator
+from symbn.planners.proof import Draft, Proof
+from symbn.proof.derivation import Lemma
+from symbn.proof.rules.gaussian_moments import is_moment
+from symbn.prose import Detail
+from symbn.terms.numerals import as_fraction
+from symbn.terms.types import ZERO, Call, Div, MatrixSymbol, Mul, Term, Vector, product_of
+from symbn.terms.walk import outermost, replaced, subterms, symbols_in, variables_in
+
+_MOST_CHAINS_SHOWN = 50
+_FIRST_CHAINS_SHOWN = 6
+_LARGEST_COMPARED = 200
+_LARGEST_CELL = 12
+_LARGEST_IN_A_NAMED_FORM = 3
+
+
+def work_out(proof: Proof, terms: Iterable[Term], shown: bool = True) -> list[Lemma]:
+    """A lemma for each of some moments, with all that they need before them."""
+    terms = list(terms)
+    drafts = _in_order(proof, terms)
+    narrator = Narrator(proof, drafts)
+    left_out = range(_FIRST_CHAINS_SHOWN, len(drafts) - 1) if len(drafts) > _MOST_CHAINS_SHOWN else range(0)
+    for number, draft in enumerate(drafts):
+        if proof.known(draft.start):
+            continue
+        show = shown and number not in left_out and _fits_on_a_page(draft)
+        if show:
+            narrator.introduce(draft)
+        elif shown and left_out and number == left_out.start:
+            narrator.skip(len(left_out))
+        conclude(draft, show)
+    return [lemma for term in terms if (lemma := proof.known(term))]
+
+
+def _in_order(proof: Proof, terms: Sequence[Term]) -> list[Draft]:
+    drafts: dict[Term, Draft] = {}
+    ordered: dict[Term, Draft] = {}
+    waiting = list(reversed(terms))
+    while waiting:
+        term = waiting[-1]
+        if term in drafts:
+            ordered.setdefault(waiting.pop(), drafts[term])
+        elif proof.known(term):
+            waiting.pop()
+        else:
+            assert isinstance(term, Call)
+            drafts[term] = opened(proof, term)
+            waiting += reversed(moments_in(drafts[term].line))
+    return list(ordered.values())
+
+
+def _fits_on_a_page(draft: Draft) -> bool:
+    return draft.start == draft.proof.goal or size(draft.line) <= 10 * _LARGEST_COMPARED
+
+
+def conclude(draft: Draft, show: bool = True) -> Lemma:
+    """Finish a chain whose moments are all known. What would be too long to read keeps their names on the page."""
+    proof = draft.proof
+    lemmas = [lemma for part in moments_in(draft.line) if (lemma := proof.known(part))]
+    is_goal = draft.start == proof.goal
+    whole = _simplified(_cited(draft.fork(), lemmas))
+    if is_readable(whole.line, is_goal) and not _is_table_with_long_cells(draft, lemmas):
+        for index, step in enumerate(whole.steps[len(draft.steps) : -1], len(draft.steps)):
+            if not is_readable(step.result, True):
+                whole.steps[index] = replace(step, detail=Detail.NEVER)
+        return _recorded(whole, show)
+    largest = _LARGEST_CELL if _is_table(draft.line) else _LARGEST_IN_A_NAMED_FORM
+    short = [lemma for lemma in lemmas if size(lemma.end) <= largest]
+    if len(short) == len(lemmas) and _is_table(draft.line):
+        return _recorded(whole, show)
+    if len(short) == len(lemmas) or not draft.steps:
+        short = []
+    named = len(_cited(draft, short).show_line(Detail.BRIEF).steps)
+    if not named:
+        return _recorded(whole, show)
+    _simplified(_cited(draft, [lemma for lemma in lemmas if lemma not in short]))
+    draft.steps[named:] = [replace(step, detail=Detail.NEVER) for step in draft.steps[named:]]
+    return _recorded(draft, show)
+
+
+def _is_table(line: Term) -> bool:
+    return isinstance(line, Vector) or (isinstance(line, Call) and line.name == "blocks")
+
+
+def _is_table_with_long_cells(draft: Draft, lemmas: Sequence[Lemma]) -> bool:
+    return isinstance(draft.line, Vector) and any(size(lemma.end) > _LARGEST_CELL for lemma in lemmas)
+
+
+def _recorded(draft: Draft, show: bool) -> Lemma:
+    page = draft.proof.page
+    if draft.steps and draft.steps[-1].detail == Detail.NEVER:
+        lemma = page.kernel.establish(draft.proof.network, draft.start, draft.steps)
+    else:
+        lemma = draft.finish(show=False)
+    if show:
+        draft.proof.show(lemma)
+    page.results.append(lemma)
+    return lemma
+
+
+def _cited(draft: Draft, lemmas: Sequence[Lemma]) -> Draft:
+    return draft.apply("cite", lemmas=lemmas) if lemmas else draft
+
+
+def _simplified(draft: Draft) -> Draft:
+    """The nested form that the recursion gives stays, unless its value is shorter. Anything conditional is worked out."""
+    line, start = draft.line, draft.start
+    if isinstance(line, Call) and line.name == "N":
+        return draft
+    if isinstance(line, Vector) and draft.steps[0].rule == "entrywise":
+        return draft
+    noncommuting = has_matrix_symbols(line)
+    if noncommuting:
+        limits.MATRIX_TERMS.check(size(line), "this formula in matrix symbols")
+        if size(line) > _LARGEST_COMPARED or any(_is_table(part) and not isinstance(part, Vector) for part in subterms(line)):
+            return draft
+    elif not is_arithmetic(line):
+        _with_gains_worked_out(draft)
+    worked = _calculated(draft.fork())
+    is_nested = is_moment(start) and (noncommuting or (is_arithmetic(line) and not _is_conditional(start)))
+    if not is_nested or size(worked.line) < size(line) or not symbols_in(line):
+        return worked if worked.line != line or not draft.steps else draft
+    if not noncommuting and not is_readable(line, False) and size(line) > _LARGEST_COMPARED:
+        return worked
+    if isinstance(start, Call) and start.name == "E" and (flat := multiplied_out(line)) != line:
+        draft.apply("arithmetic" if is_arithmetic(line) else "matrix_arithmetic", flat)
+    return draft
+
+
+def _is_conditional(start: Term) -> bool:
+    return isinstance(start, Call) and bool(start.given)
+
+
+def _calculated(draft: Draft) -> Draft:
+    if is_arithmetic(draft.line):
+        return draft.apply("arithmetic", detail=Detail.BRIEF)
+    draft.apply("matrix_arithmetic", detail=Detail.BRIEF)
+    if draft.line == ZERO and (zero := zero_term(system_of(draft.proof.network).shape(draft.start))) != ZERO:
+        draft.steps.pop()
+        draft.apply("matrix_arithmetic", zero, detail=Detail.BRIEF)
+    return draft
+
+
+def _with_gains_worked_out(draft: Draft) -> None:
+    """A line in which `Cov * inverse(Var)` is one matrix, and what it multiplies is another."""
+    line = draft.line
+    for path, part in outermost(line, lambda part: isinstance(part, Mul) and len(part.factors) == 3):
+        across, inverse, rest = part.children()
+        if isinstance(inverse, Call) and inverse.name == "inverse" and not variables_in(across, inverse):
+            pieces = [_calculated(draft.proof.chain(piece)).line for piece in (Mul((across, inverse)), rest)]
+            if ZERO not in pieces:
+                draft.apply("matrix_arithmetic", replaced(line, path, product_of(pieces)))
+            return

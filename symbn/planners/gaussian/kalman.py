@@ -1,0 +1,239 @@
+"""The Kalman filter and smoother as a textbook sets them out: the recursion once, then each time step's numbers.
+
+The rules prove the recursion for a symbolic t, and every time step again for itself. The short names, such as m[t] and
+K[t], are for display alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from symbn import limits
+from symbn.model.gaussian_system import System, system_of
+from symbn.planners.gaussian.entries import conclude, work_out
+from symbn.planners.gaussian.forms import is_readable
+from symbn.planners.gaussian.openings import by_definition, is_filtered, moments_in
+from symbn.planners.gaussian.time_steps import Entry, show_time_steps, with_names
+from symbn.planners.gaussian.wording import explain_noise, is_first_time
+from symbn.planners.proof import Draft, Proof
+from symbn.proof.derivation import Lemma
+from symbn.proof.rules.gaussian_conditioning import gain
+from symbn.prose import Detail, Equations, Prose, Row, joined
+from symbn.terms.names import Index, indexed, split_index
+from symbn.terms.numerals import integer
+from symbn.terms.types import Call, Compare, Span, Symbol, Term, Var
+from symbn.terms.walk import outermost, symbols_in, variables_in
+
+
+class Letters(NamedTuple):
+    mean: str
+    variance: str
+    gain: str
+    backward_gain: str
+
+
+_LETTERS = (Letters("m", "P", "K", "J"), Letters("m", "V", "G", "L"), Letters("a", "U", "G", "L"))
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A state that depends on its own past alone, and one sequence that observes it."""
+
+    system: System
+    state: str
+    sensor: str
+    counter: str
+    seen: Mapping[int, Term]
+    """The observations, by time."""
+    letters: Letters
+
+    def at(self, time: int | Index) -> Var:
+        return Var(indexed(self.state, time))
+
+    def until(self, time: int) -> tuple[Term, ...]:
+        return tuple(event for when, event in self.seen.items() if when <= time)
+
+    def names(self, time: int | Index, given: tuple[Term, ...], accent: str = "") -> dict[Term, Term]:
+        """The state's mean and variance, each with its short name."""
+        stems = {"E": self.letters.mean, "Var": self.letters.variance}
+        return {Call(kind, (self.at(time),), given): Symbol(indexed(stem + accent, time)) for kind, stem in stems.items()}
+
+    def gain_name(self, time: int | Index, given: tuple[Term, ...]) -> dict[Term, Term]:
+        weight = gain(self.system, self.at(time), Var(indexed(self.sensor, time)), given)
+        return {weight: Symbol(indexed(self.letters.gain, time))}
+
+
+def by_kalman_filter(proof: Proof, term: Call) -> Lemma | None:
+    """None unless this is the mean or variance of such a state, given values of its sensor."""
+    if is_filtered(proof.network, term.given):
+        # Every line repeats the observations so far.
+        limits.DERIVATION.check(100 * len(term.given) ** 2, "a worked Kalman filter (--answers has no such limit)")
+    kalman = _recognised(proof, term)
+    if kalman is None:
+        return None
+    time = proof.network.rank(variables_in(term)[0])[0]
+    formulas = _recursion(proof, kalman)
+    forward = _forward(kalman, max(time, *kalman.seen))
+    backward = _backward(kalman, time)
+    asked = [entry.quantity for step in (*forward.values(), *backward.values()) for entry in step]
+    fresh = {time: step for time, step in forward.items() if not all(proof.known(entry.quantity) for entry in step)}
+    work_out(proof, (part for quantity in asked for part in moments_in(quantity)), shown=False)
+    names = {entry.quantity: entry.name for step in (*forward.values(), *backward.values()) for entry in step}
+    show_time_steps(proof, "Step by step,", fresh, names, formulas, kalman.seen)
+    if backward:
+        _smooth(proof, kalman, backward, names)
+    return _answer(proof, term, names)
+
+
+def _recognised(proof: Proof, term: Call) -> Filter | None:
+    network, system, (target, *others) = proof.network, system_of(proof.network), term.arguments
+    if others or not isinstance(target, Var) or not is_filtered(network, term.given) or not system.regular:
+        return None
+    if not all(isinstance(event, Compare) and isinstance(event.left, Var) for event in term.given):
+        return None
+    places = [split_index(name) for name in variables_in(*term.given)]
+    times = [index.offset for _, index in places if index]
+    (state, _), sensor = split_index(target.name), places[0][0]
+    if {base for base, _ in places} != {sensor} or len(times) < len(places) or times != sorted(times):
+        return None
+    if state == sensor or state not in network.templates or sensor not in network.templates:
+        return None
+    own, observing = network.templates[state], network.templates[sensor]
+    now = split_index(own.name)[1]
+    assert now and now.counter
+    if own.parents != (indexed(state, Index(now.counter, -1)),) or observing.parents != (own.name,):
+        return None
+    first = indexed(state, network.first_index(state))
+    if any(name != first for name in network.nodes if split_index(name)[0] in (state, sensor)) or network.parents(first):
+        return None
+    laws = (system.law(name).rows[0] for name in (first, own.name, observing.name))
+    taken = {*network.templates, *(name.rstrip("0123456789_") for law in laws for name in symbols_in(*law))}
+    letters = next((letters for letters in _LETTERS if taken.isdisjoint(letters)), _LETTERS[0])
+    return Filter(system, state, sensor, now.counter, dict(zip(times, term.given, strict=True)), letters)
+
+
+def _recursion(proof: Proof, kalman: Filter) -> dict[str, Term]:
+    """Derive the predict and update steps for any t. Gives each short name's formula, by its stem."""
+    now, before = Index(kalman.counter, 0), Index(kalman.counter, -1)
+    start = str(max(proof.network.first_index(kalman.sensor), proof.network.first_index(kalman.state)))
+    past, so_far = (Span(kalman.sensor, start, str(before)),), (Span(kalman.sensor, start, str(now)),)
+    state, sensor = kalman.at(now), Var(indexed(kalman.sensor, now))
+    predicted, filtered, gains = kalman.names(now, past, "bar"), kalman.names(now, so_far), kalman.gain_name(now, past)
+    names = {**kalman.names(before, past), **predicted, **filtered, **gains}
+    shown = is_first_time(proof, f"kalman {kalman.state} {kalman.sensor}")
+    formulas: dict[str, Term] = {}
+
+    def say(*prose: Prose) -> None:
+        if shown:
+            proof.say(*(part for parts in prose for part in parts))
+
+    def finished(draft: Draft) -> Lemma:
+        lemma = draft.finish(show=False)
+        if shown:
+            steps = tuple(replace(step, result=with_names(step.result, names)) for step in lemma.steps)
+            proof.show(replace(lemma, start=with_names(lemma.start, names), steps=steps))
+        if isinstance(name := names.get(lemma.start), Symbol):
+            formulas[split_index(name.name)[0]] = with_names(lemma.end, names)
+        return lemma
+
+    def equations(group: Mapping[Term, Term]) -> Prose:
+        first, second = (Compare("=", name, quantity) for quantity, name in group.items())
+        return (first, " and ", second)
+
+    if shown:
+        explain_noise(proof, state)
+    say(
+        ("This is the Kalman filter. Write ",),
+        equations(filtered),
+        (" for what is known of the state after each observation, and ",),
+        equations(predicted),
+        (" for just before it. To predict,",),
+    )
+    for quantity in predicted:
+        finished(by_definition(proof.chain(quantity), state))
+    say(("The next observation has",))
+    needed = (Call("E", (sensor,), past), Call("Var", (sensor,), past), Call("Cov", (state, sensor), past))
+    mean, variance, across = (finished(by_definition(proof.chain(quantity), sensor)) for quantity in needed)
+    ((weight, letter),) = gains.items()
+    say(("To update, condition on ", sensor, ". The gain ", Compare("=", letter, weight), " is"))
+    finished(proof.chain(weight).apply("cite", lemmas=[variance, across]))
+    say(("and so",))
+    for quantity, lemma in zip(filtered, (mean, across), strict=True):
+        draft = proof.chain(quantity).apply("partitioned_gaussian", sensor)
+        *_, (path, _) = outermost(draft.line, lambda part, start=lemma.start: part == start)  # type: ignore[misc]
+        draft.apply("cite", at=path, lemmas=[lemma])
+        for path, _ in outermost(draft.line, _is_transposed_product):
+            draft.steps[-1] = replace(draft.steps[-1], detail=Detail.FULL)
+            draft.apply("matrix_arithmetic", at=path)
+        finished(draft)
+    return formulas
+
+
+def _is_transposed_product(term: Term) -> bool:
+    return isinstance(term, Call) and term.name == "transpose" and bool(moments_in(term))
+
+
+def _forward(kalman: Filter, last: int) -> dict[int, list[Entry]]:
+    steps: dict[int, list[Entry]] = {}
+    for time in range(kalman.system.network.first_index(kalman.state), last + 1):
+        past, is_first = kalman.until(time - 1), not steps
+        reason = "from the model" if is_first else "predict"
+        if time in kalman.seen:
+            groups = [
+                (kalman.names(time, past, "bar"), reason),
+                (kalman.gain_name(time, past), "gain"),
+                (kalman.names(time, kalman.until(time)), "update"),
+            ]
+        else:
+            groups = [(kalman.names(time, past), reason if is_first else "predict; nothing is observed")]
+        steps[time] = [
+            Entry(quantity, name, why, predicts=why.startswith("predict"))
+            for names, why in groups
+            for quantity, name in names.items()
+        ]
+    return steps
+
+
+def _backward(kalman: Filter, wanted: int) -> dict[int, list[Entry]]:
+    steps: dict[int, list[Entry]] = {}
+    for time in reversed(range(wanted, max(kalman.seen))):
+        weight = gain(kalman.system, kalman.at(time), kalman.at(time + 1), kalman.until(time))
+        steps[time] = [
+            Entry(weight, Symbol(indexed(kalman.letters.backward_gain, time)), "backward gain"),
+            *(Entry(*pair, "smooth") for pair in kalman.names(time, tuple(kalman.seen.values()), "hat").items()),
+        ]
+    return steps
+
+
+def _smooth(proof: Proof, kalman: Filter, backward: Mapping[int, Sequence[Entry]], names: Mapping[Term, Term]) -> None:
+    """The first backward step with its reasons, then the numbers of them all."""
+    time = next(iter(backward))
+    weight, *smoothed = backward[time]
+    proof.say(
+        "Now smooth, from the last observation backwards. Write ",
+        *joined(entry.name for entry in smoothed),
+        " for the mean and variance of ",
+        kalman.at(time),
+        " given every observation, and ",
+        Compare("=", weight.name, weight.quantity),
+        ". Then",
+    )
+    for entry in smoothed:
+        lemma = proof.known(entry.quantity)
+        assert lemma
+        first = replace(lemma.steps[0], result=with_names(lemma.steps[0].result, names), detail=Detail.BRIEF)
+        proof.add(Equations((Row(entry.name, (("=", first.result),), first.reason),)))
+    lead = "and likewise at each earlier time. That gives" if len(backward) > 1 else "That gives"
+    show_time_steps(proof, lead, backward, names, {}, {})
+
+
+def _answer(proof: Proof, term: Term, names: Mapping[Term, Term]) -> Lemma:
+    proof.say("The answer is ", names[term], ":")
+    lemma = proof.known(term)
+    assert lemma
+    if not is_readable(lemma.end, True):
+        proof.say("the formulas above give it, but written out it is too long to print.")
+        return proof.chain(term).apply("cite", lemmas=[lemma]).finish(show=False)
+    return proof.chain(term).apply("cite", lemmas=[lemma], explained=False).finish()

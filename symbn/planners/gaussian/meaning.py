@@ -1,0 +1,73 @@
+"""A closing sentence on what a posterior mean or variance says."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from symbn.engine.gaussian import moment
+from symbn.exact.shapes import is_constant
+from symbn.exact.values import is_arithmetic, is_zero, value_of
+from symbn.exact.writing import term_of
+from symbn.model.gaussian_system import System, system_of
+from symbn.planners.proof import Proof
+from symbn.prose import Amount, Prose
+from symbn.terms.numerals import as_fraction, integer
+from symbn.terms.types import ONE, Add, Call, Compare, Div, Mul, Term, Var, sum_of
+from symbn.terms.walk import symbols_in
+
+_MOST_VALUES_AVERAGED = 4
+
+
+def weighing_of_evidence(proof: Proof, term: Term, answer: Term) -> Prose:
+    assert isinstance(term, Call)
+    system, (target, *others) = system_of(proof.network), term.arguments
+    if others or not term.given or not isinstance(target, Var) or not is_arithmetic(answer):
+        return ()
+    if familiar := _unknown_mean(proof, system, term, answer):
+        return familiar
+    after = as_fraction(answer)
+    before = None if after is None else moment(proof.network, Call(term.name, (target,)))
+    if after is None or not isinstance(before, Fraction):
+        return ()
+    subject = "The observations " if len(term.given) > 1 else "The observation "
+    ending = "" if len(term.given) > 1 else "s"
+    what: Prose = (" the mean of " if term.name == "E" else " the variance of ", target)
+    if after == before:
+        return (f"{subject}leave{ending}", *what, " as it was.")
+    verb = "raise" if after > before else "lower"
+    return (subject + verb + ending, *what, " from ", Amount(term_of(before)), " to ", Amount(answer), ".")
+
+
+def _unknown_mean(proof: Proof, system: System, term: Call, answer: Term) -> Prose:
+    """Where all that is observed is draws around a variable with no parents: the forms that a textbook gives."""
+    (target,) = term.arguments
+    assert isinstance(target, Var)
+    seen = list(map(system.observation, term.given))
+    laws = {definition and (definition.mean, definition.variance) for definition in (system.definition(q) for q, _ in seen)}
+    law = laws.pop()
+    if laws or not law or law[0] != target or proof.network.parents(target.name):
+        return ()
+    if len(set(term.given)) < len(seen) or not all(is_constant(value) for _, value in seen):
+        return ()
+    if len(seen) > 1 and not system.are_like_draws([quantity for quantity, _ in seen]):
+        return ()
+    (prior_mean, prior), each = system.law(target.name).rows[0], value_of(law[1])
+    if is_zero(value_of(prior)) or is_zero(each):
+        return ()
+    evidence = len(seen) / each
+    if term.name == "Var":
+        left, form = Div(ONE, answer), Add((term_of(1 / value_of(prior)), term_of(evidence)))
+        shown: Term = Div(ONE, term)
+        words = "Precisions add: that of the posterior is the prior's plus one draw's for each draw, "
+    else:
+        weight = evidence / (evidence + 1 / value_of(prior))
+        values = [value for _, value in seen]
+        average = Div(sum_of(values), integer(len(values))) if len(values) > 1 else values[0]
+        if len(values) > _MOST_VALUES_AVERAGED or not symbols_in(average):
+            average = term_of(value_of(average))
+        left, form = answer, Add((Mul((term_of(1 - weight), prior_mean)), Mul((term_of(weight), average))))
+        shown = term
+        words = "This is a weighted average of the prior mean and the mean of what was observed: "
+    with proof.aside():
+        proof.chain(left).apply("arithmetic", form).finish()
+    return (words, Compare("=", shown, form), ".")
