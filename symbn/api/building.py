@@ -11,7 +11,7 @@ from symbn.errors import SymbnError, located
 from symbn.loading import network_from
 from symbn.syntax.parser import parse_statements
 from symbn.syntax.statements import Assign, Declare, Directive, Distribute, Edges, Statement
-from symbn.terms.types import Is, Symbol, Term, Vector
+from symbn.terms.types import Is, Labelled, Symbol, Term, Vector
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,18 @@ def network(*parts: Part | str, title: str = "", normalise: bool = False) -> Mod
             raise SymbnError(
                 f"a network is made of symbn.discrete, symbn.gaussian and .bn text, not {type(part).__name__}"
             )
+    statements += _matrix_declarations(statements, symbols)
     return Model(replace(network_from(statements, normalise=normalise), symbols=symbols))
+
+
+def _matrix_declarations(statements: Sequence[Statement], symbols: dict[str, Any]) -> list[Statement]:
+    """A `matrix` line for each sympy `MatrixSymbol` that is a parameter."""
+    variables = {statement.name for statement in statements if isinstance(statement, Distribute)}
+    return [
+        Directive("matrix", (Labelled(Symbol(name), term_from(symbol.shape, symbols)),), place=name)
+        for name, symbol in list(symbols.items())
+        if symbol.is_Matrix and name not in variables
+    ]
 
 
 def _row(

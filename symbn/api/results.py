@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Mapping
 from enum import Enum
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 
@@ -19,7 +19,7 @@ from symbn.model.node import Node
 from symbn.planners.arithmetic import evaluate
 from symbn.planners.kind import kind_of
 from symbn.terms.binding import bound, free_variables
-from symbn.terms.types import Cases, Graph, Phrase, Prob, Term
+from symbn.terms.types import Call, Cases, Graph, Phrase, Prob, Term
 from symbn.terms.walk import rewritten
 
 
@@ -60,6 +60,13 @@ class Distribution(Mapping[tuple[str, ...], Any]):
         return f"Distribution({self.variables}, {dict(self._values)})"
 
 
+class Normal(NamedTuple):
+    """A Gaussian distribution: two numbers for one variable, else a column and a matrix in the order asked."""
+
+    mean: Any
+    covariance: Any
+
+
 def python_condition(network: Network, condition: Term) -> Any:
     """A condition as a sympy relation in the parameters: a probability in it is worked out."""
 
@@ -81,6 +88,8 @@ def python_value(network: Network, question: Term, answer: Value | Term) -> Any:
         case Cases(variables, states, values):
             cells = zip(itertools.product(*states), values, strict=True)
             return Distribution(variables, {cell: to_sympy(value, network.symbols) for cell, value in cells})
+        case Call("N", _, moments):
+            return Normal(*(to_sympy(moment, network.symbols) for moment in moments))
         case Phrase(("none",)):
             return None
         case Phrase((word,)):

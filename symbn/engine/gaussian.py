@@ -248,7 +248,9 @@ class _Sweep:
         if variables_in(value) or variables_in(gap):
             if variables_in(value):
                 return  # a bare variable takes only the values that it can
-            raise UndefinedError(f"{shortened(text(quantity))} has zero variance given the variables that have no value")
+            raise UndefinedError(
+                f"{shortened(text(quantity))} has zero variance given the variables that have no value"
+            )
         others = " given the other observations" if len(self.plan.seen) > 1 else ""
         cause = (
             f"has zero variance{others}, and is always {shortened(text(quantity_term(mean)), 60)}"
@@ -263,7 +265,7 @@ class _Sweep:
 
 
 def _at_once(plan: _Plan) -> Joint | None:
-    """By (I - W)^-1 D (I - W)^-T and one partition. None unless all is rational and the observations are not singular."""
+    """By (I - W)^-1 D (I - W)^-T and one partition. None unless all is rational and nothing observed is singular."""
     links, size = plan.links, len(plan.links)
     if not _FEWEST_AT_ONCE <= size <= _MOST_AT_ONCE or plan.system.network.templates:
         return None

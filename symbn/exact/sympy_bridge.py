@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -12,7 +12,8 @@ import sympy
 
 from symbn.errors import SymbnError, shortened
 from symbn.exact.ratio import Value
-from symbn.exact.values import value_of
+from symbn.exact.shapes import size_term
+from symbn.exact.values import is_arithmetic, value_of
 from symbn.exact.writing import term_of
 from symbn.terms import types as t
 from symbn.terms.numerals import fraction_term, read_decimal
@@ -40,6 +41,12 @@ def to_sympy(term: t.Term, symbols: Mapping[str, Any]) -> Any:
         match part:
             case t.Number(value):
                 return value_to_sympy(value, symbols)
+            case t.MatrixSymbol(name, shape) if name not in symbols:
+                return sympy.MatrixSymbol(name, *(convert(size_term(size)) for size in shape))
+            case t.Call("transpose" | "inverse" | "det" | "identity" | "blocks" as name, (argument,)):
+                return _matrix_function(name, argument, convert)
+            case t.Add() | t.Mul() if not is_arithmetic(part):
+                return _with_matrices(part, list(map(convert, part.children())))
             case t.Symbol(name) | t.Var(name):
                 return symbols[name] if name in symbols else sympy.Symbol(name)
             case t.Add(terms):
@@ -71,6 +78,35 @@ def to_sympy(term: t.Term, symbols: Mapping[str, Any]) -> Any:
     return convert(term)
 
 
+def _matrix_function(name: str, argument: t.Term, convert: Callable[[t.Term], Any]) -> Any:
+    if name == "blocks":
+        return sympy.BlockMatrix(
+            [[_as_matrix(convert(cell)) for cell in row.children()] for row in argument.children()]
+        )
+    inner = convert(argument)
+    if name == "identity":
+        return sympy.Identity(inner)
+    if not inner.is_Matrix:
+        return 1 / inner if name == "inverse" else inner
+    return inner.T if name == "transpose" else inner.inv() if name == "inverse" else sympy.Determinant(inner)
+
+
+def _as_matrix(item: Any) -> Any:
+    return item if item.is_Matrix else sympy.ImmutableMatrix([[item]])
+
+
+def _with_matrices(term: t.Term, parts: list[Any]) -> Any:
+    """A sum or product in its own order. What is 1 x 1 counts as a number."""
+    total = parts[0]
+    for part in parts[1:]:
+        total = (
+            total * part if isinstance(term, t.Mul) else part if total == 0 else total if part == 0 else total + part
+        )
+        if total.is_Matrix and total.shape == (1, 1):
+            total = sympy.Trace(total) if total.atoms(sympy.MatrixSymbol) else total[0, 0]
+    return total
+
+
 def from_python(given: Any, symbols: MutableMapping[str, Any]) -> t.Term:
     """The term for a number, a sympy expression, or a list or matrix of them. Its symbols are noted in `symbols`."""
 
@@ -88,6 +124,14 @@ def from_python(given: Any, symbols: MutableMapping[str, Any]) -> t.Term:
             return convert(list(item) if item.cols == 1 else item.tolist())
         if isinstance(item, list | tuple) or getattr(item, "ndim", False):
             return t.Vector(tuple(map(convert, item)))
+        if isinstance(item, sympy.MatAdd):
+            return t.Add(tuple(map(convert, item.args)))
+        if isinstance(item, sympy.Transpose | sympy.Inverse):
+            return t.Call(type(item).__name__.lower(), (convert(item.args[0]),))
+        if isinstance(item, sympy.Identity):
+            return t.Call("identity", (convert(item.rows),))
+        if isinstance(item, sympy.ZeroMatrix):
+            return t.ZERO
         if isinstance(item, sympy.Add):
             parts = sorted(item.as_ordered_terms(), key=lambda part: part.could_extract_minus_sign())
             signed = [t.Neg(convert(-part)) if part.could_extract_minus_sign() else convert(part) for part in parts]

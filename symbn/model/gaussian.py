@@ -121,7 +121,9 @@ def mean_summands(name: str, mean: Term, own: Shape, parents: Mapping[str, Shape
 
 def _check_variance(name: str, variance: Term) -> None:
     if names := variables_in(variance):
-        raise SymbnError(f"the variance of {name} depends on the variable {names[0]}, so the model is not linear Gaussian")
+        raise SymbnError(
+            f"the variance of {name} depends on the variable {names[0]}, so the model is not linear Gaussian"
+        )
     height, width = shape = shape_of(variance)
     if height != width:
         raise SymbnError(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symbn.errors import SymbnError, shortened
-from symbn.exact.values import is_arithmetic
+from symbn.exact.shapes import described, is_constant, shape_of, zero_term
 from symbn.model.gaussian import Gaussian
 from symbn.model.network import Network
 from symbn.model.node import Law, Node
@@ -33,7 +33,7 @@ def actions_and_evidence(network: Network, given: Sequence[Term]) -> tuple[dict[
             match action:
                 case Is(name) | Var(name) if name not in actions and not call.given:
                     actions[name] = action
-                case Compare("=", Var(name), value) if name not in actions and is_arithmetic(value):
+                case Compare("=", Var(name), value) if name not in actions and is_constant(value):
                     actions[name] = action
                 case _:
                     raise SymbnError(
@@ -51,12 +51,16 @@ def intervened(network: Network, term: Prob | Call) -> tuple[Network, Prob | Cal
     for name in network.ancestors(variables_in(term)):
         node = network.node(name)
         nodes[name] = replace(node, parents=(), law=_certain(node, actions[name])) if name in actions else node
-    return Network(nodes).restricted(variables_in(term)), replace(term, given=evidence)
+    matrices = tuple(directive for directive in network.directives if directive.keyword == "matrix")
+    return Network(nodes, directives=matrices).restricted(variables_in(term)), replace(term, given=evidence)
 
 
 def _certain(node: Node, action: Term) -> Law:
     if isinstance(action, Compare):
-        return Gaussian(((action.right, ZERO),))
+        shape = node.law.shape if isinstance(node.law, Gaussian) else (1, 1)
+        if action.right != ZERO and shape_of(action.right) != shape:
+            raise SymbnError(f"the dimensions in do({text(action)}) do not match: {node.name} is {described(shape)}")
+        return Gaussian(((action.right, zero_term((shape[0], shape[0]))),))
     if not isinstance(action, Is):
         raise SymbnError(f"do({name_text(node.name)}) needs a value here")
     return Table((len(node.states),), tuple(Fraction(state == action.state) for state in node.states))

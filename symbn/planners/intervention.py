@@ -23,9 +23,13 @@ from symbn.terms.walk import symbols_in, variables_in
 _MOST_NODES_DRAWN = 12
 
 
+def _has_states_to_list(network: Network, term: Term) -> bool:
+    return not all(network.node(name).continuous for name in free_variables(term))
+
+
 def _answer(network: Network, term: Term) -> Value | Term:
     assert isinstance(term, Prob | Call)
-    if free_variables(term):
+    if _has_states_to_list(network, term):
         return tabulated(network, term)
     changed, asked = intervened(network, term)
     answer = kind_of(changed, asked).answer
@@ -85,7 +89,7 @@ def _by_truncation(proof: Proof, term: Term) -> Lemma:
 
 def _in_the_changed_network(proof: Proof, term: Term) -> Lemma:
     assert isinstance(term, Prob | Call)
-    if free_variables(term):
+    if _has_states_to_list(proof.network, term):
         return state_by_state(proof.chain(term))
     _name_cut_edges(proof, term)
     changed, asked = intervened(proof.network, term)

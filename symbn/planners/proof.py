@@ -34,6 +34,8 @@ class _Page:
     """The lemmas that were shown and that end on an answer, which later work may cite."""
     lead: tuple[Prose, Term] | None = None
     """Words that wait to introduce the next chain, and the term that they are about."""
+    explained: set[str] = field(default_factory=set)
+    """The methods that the text has explained, so that it does so once."""
 
 
 class Proof:
@@ -117,9 +119,11 @@ class Proof:
         page = self.page
         before = page.outline, page.results, page.lead, self.goal, self.route
         page.outline, page.results, page.lead, self.goal, self.route = [], list(page.results), None, None, None
+        explained = set(page.explained)
         try:
             yield
         finally:
+            page.explained = explained
             page.outline, page.results, page.lead, self.goal, self.route = before
 
 

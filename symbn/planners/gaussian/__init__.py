@@ -6,7 +6,7 @@ from symbn.engine.gaussian import density, moment
 from symbn.errors import UndefinedError, shortened
 from symbn.exact.matrices import Matrix
 from symbn.exact.quantities import Formula, Quantity, inverted, quantity_of, quantity_term, shaped
-from symbn.exact.ratio import Value
+from symbn.exact.ratio import Ratio, Value
 from symbn.exact.shapes import is_matrix_operation
 from symbn.exact.values import is_arithmetic
 from symbn.exact.writing import term_of
@@ -23,7 +23,6 @@ from symbn.planners.gaussian.distributions import (
 from symbn.planners.gaussian.entries import conclude, work_out
 from symbn.planners.gaussian.kalman import by_kalman_filter
 from symbn.planners.gaussian.meaning import weighing_of_evidence
-from symbn.planners.gaussian.openings import moments_in
 from symbn.planners.independence.claims import KINDS as CLAIM_KINDS
 from symbn.planners.kind import Kind, kind_of
 from symbn.planners.proof import Proof
@@ -79,7 +78,8 @@ def _distribution(network: Network, term: Term) -> Value | Term:
     if _has_no_one_form(network, term):
         return _derived(network, term)
     if are_distinct_variables(events):
-        return Call("N", (stack(events),), tuple(map(quantity_term, mean_and_covariance(network, events, given))))
+        moments = (moment(network, Call(name, (stack(events),), given)) for name in ("E", "Var"))
+        return Call("N", (stack(events),), tuple(map(quantity_term, moments)))
     has_unknowns = any(isinstance(event, Var) for event in (*events, *given))
     return _derived(network, term) if has_unknowns else density(network, events, given)
 
@@ -110,12 +110,6 @@ def _is_log_density(network: Network, term: Term) -> bool:
     if not isinstance(term, Call) or term.name != "log" or not (sides := sides_of(network, term.arguments[0])):
         return False
     return any(isinstance(event, Var) for side in sides for event in side)
-
-
-def _to_python(network: Network, question: Term, answer: Term) -> Any:
-    from symbn.api.normal import python_normal
-
-    return python_normal(network, answer)
 
 
 KINDS = (

@@ -15,7 +15,7 @@ from symbn.proof.rules.gaussian_densities import are_distinct_variables, is_clos
 from symbn.prose import Detail, joined
 from symbn.terms.numerals import integer
 from symbn.terms.text import text
-from symbn.terms.types import Call, Compare, Prob, Term, Var, Vector
+from symbn.terms.types import Call, Compare, Prob, Term, Vector
 from symbn.terms.walk import symbols_in, variables_in
 
 _MOST_VARIABLES_WITH_A_DENSITY = 6

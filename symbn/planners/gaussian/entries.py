@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from symbn import limits
-from symbn.exact.quantities import has_matrices, vanishes
-from symbn.exact.shapes import SCALAR, zero_term
+from symbn.exact.shapes import zero_term
 from symbn.exact.values import is_arithmetic
 from symbn.model.gaussian_system import system_of
 from symbn.planners.gaussian.forms import has_matrix_symbols, is_readable, multiplied_out, size
@@ -17,8 +16,7 @@ from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.gaussian_moments import is_moment
 from symbn.prose import Detail
-from symbn.terms.numerals import as_fraction
-from symbn.terms.types import ZERO, Call, Div, MatrixSymbol, Mul, Term, Vector, product_of
+from symbn.terms.types import ZERO, Call, Mul, Term, Vector, product_of
 from symbn.terms.walk import outermost, replaced, subterms, symbols_in, variables_in
 
 _MOST_CHAINS_SHOWN = 50
@@ -67,10 +65,10 @@ def _fits_on_a_page(draft: Draft) -> bool:
     return draft.start == draft.proof.goal or size(draft.line) <= 10 * _LARGEST_COMPARED
 
 
-def conclude(draft: Draft, show: bool = True) -> Lemma:
+def conclude(draft: Draft, show: bool = True, lemmas: Sequence[Lemma] = ()) -> Lemma:
     """Finish a chain whose moments are all known. What would be too long to read keeps their names on the page."""
     proof = draft.proof
-    lemmas = [lemma for part in moments_in(draft.line) if (lemma := proof.known(part))]
+    lemmas = lemmas or [lemma for part in moments_in(draft.line) if (lemma := proof.known(part))]
     is_goal = draft.start == proof.goal
     whole = _simplified(_cited(draft.fork(), lemmas))
     if is_readable(whole.line, is_goal) and not _is_table_with_long_cells(draft, lemmas):
@@ -117,7 +115,7 @@ def _cited(draft: Draft, lemmas: Sequence[Lemma]) -> Draft:
 
 
 def _simplified(draft: Draft) -> Draft:
-    """The nested form that the recursion gives stays, unless its value is shorter. Anything conditional is worked out."""
+    """The nested form that the recursion gives stays, unless its value is shorter. A posterior is worked out."""
     line, start = draft.line, draft.start
     if isinstance(line, Call) and line.name == "N":
         return draft
@@ -126,7 +124,9 @@ def _simplified(draft: Draft) -> Draft:
     noncommuting = has_matrix_symbols(line)
     if noncommuting:
         limits.MATRIX_TERMS.check(size(line), "this formula in matrix symbols")
-        if size(line) > _LARGEST_COMPARED or any(_is_table(part) and not isinstance(part, Vector) for part in subterms(line)):
+        if size(line) > _LARGEST_COMPARED or any(
+            _is_table(part) and not isinstance(part, Vector) for part in subterms(line)
+        ):
             return draft
     elif not is_arithmetic(line):
         _with_gains_worked_out(draft)

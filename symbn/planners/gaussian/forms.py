@@ -45,7 +45,9 @@ def multiplied_out(line: Term) -> Term:
                 return [inner.operand if isinstance(inner, Neg) else Neg(inner) for inner in terms(operand)]
             case Mul((*weights, Add() as total)):
                 return [
-                    Neg(product_of([*weights, inner.operand])) if isinstance(inner, Neg) else product_of([*weights, inner])
+                    Neg(product_of([*weights, inner.operand]))
+                    if isinstance(inner, Neg)
+                    else product_of([*weights, inner])
                     for inner in terms(total)
                 ]
         return [part]

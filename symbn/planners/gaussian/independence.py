@@ -6,7 +6,7 @@ import itertools
 from dataclasses import replace
 
 from symbn.engine.gaussian import moment
-from symbn.exact.quantities import quantity_of, vanishes
+from symbn.exact.quantities import vanishes
 from symbn.graph.claims import Claim
 from symbn.model.gaussian_system import is_gaussian, system_of
 from symbn.model.network import Network
@@ -54,7 +54,13 @@ def derive_claim(proof: Proof, term: Term) -> Lemma:
     earlier = [lemma for part in needed if (lemma := proof.known(part))]
     lemmas = work_out(proof, needed)
     for lemma in earlier:
-        proof.say("By ", Cite(lemma.number), ", ", Compare("=", lemma.start, lemma.end) if is_readable(lemma.end, False) else "it is known", ".")
+        proof.say(
+            "By ",
+            Cite(lemma.number),
+            ", ",
+            Compare("=", lemma.start, lemma.end) if is_readable(lemma.end, False) else "it is known",
+            ".",
+        )
     if witness:
         proof.say("This is not 0, so ", replace(claim.term, negated=True), ".")
         _compare_densities(proof, claim)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from symbn import limits
 from symbn.model.gaussian_system import System, system_of
-from symbn.planners.gaussian.entries import conclude, work_out
+from symbn.planners.gaussian.entries import work_out
 from symbn.planners.gaussian.forms import is_readable
 from symbn.planners.gaussian.openings import by_definition, is_filtered, moments_in
 from symbn.planners.gaussian.time_steps import Entry, show_time_steps, with_names
@@ -22,7 +22,6 @@ from symbn.proof.derivation import Lemma
 from symbn.proof.rules.gaussian_conditioning import gain
 from symbn.prose import Detail, Equations, Prose, Row, joined
 from symbn.terms.names import Index, indexed, split_index
-from symbn.terms.numerals import integer
 from symbn.terms.types import Call, Compare, Span, Symbol, Term, Var
 from symbn.terms.walk import outermost, symbols_in, variables_in
 
@@ -58,7 +57,9 @@ class Filter:
     def names(self, time: int | Index, given: tuple[Term, ...], accent: str = "") -> dict[Term, Term]:
         """The state's mean and variance, each with its short name."""
         stems = {"E": self.letters.mean, "Var": self.letters.variance}
-        return {Call(kind, (self.at(time),), given): Symbol(indexed(stem + accent, time)) for kind, stem in stems.items()}
+        return {
+            Call(kind, (self.at(time),), given): Symbol(indexed(stem + accent, time)) for kind, stem in stems.items()
+        }
 
     def gain_name(self, time: int | Index, given: tuple[Term, ...]) -> dict[Term, Term]:
         weight = gain(self.system, self.at(time), Var(indexed(self.sensor, time)), given)
@@ -106,7 +107,9 @@ def _recognised(proof: Proof, term: Call) -> Filter | None:
     if own.parents != (indexed(state, Index(now.counter, -1)),) or observing.parents != (own.name,):
         return None
     first = indexed(state, network.first_index(state))
-    if any(name != first for name in network.nodes if split_index(name)[0] in (state, sensor)) or network.parents(first):
+    if any(name != first for name in network.nodes if split_index(name)[0] in (state, sensor)) or network.parents(
+        first
+    ):
         return None
     laws = (system.law(name).rows[0] for name in (first, own.name, observing.name))
     taken = {*network.templates, *(name.rstrip("0123456789_") for law in laws for name in symbols_in(*law))}

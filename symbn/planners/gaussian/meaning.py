@@ -43,7 +43,9 @@ def _unknown_mean(proof: Proof, system: System, term: Call, answer: Term) -> Pro
     (target,) = term.arguments
     assert isinstance(target, Var)
     seen = list(map(system.observation, term.given))
-    laws = {definition and (definition.mean, definition.variance) for definition in (system.definition(q) for q, _ in seen)}
+    laws = {
+        definition and (definition.mean, definition.variance) for definition in (system.definition(q) for q, _ in seen)
+    }
     law = laws.pop()
     if laws or not law or law[0] != target or proof.network.parents(target.name):
         return ()
@@ -56,7 +58,8 @@ def _unknown_mean(proof: Proof, system: System, term: Call, answer: Term) -> Pro
         return ()
     evidence = len(seen) / each
     if term.name == "Var":
-        left, form = Div(ONE, answer), Add((term_of(1 / value_of(prior)), term_of(evidence)))
+        left: Term = Div(ONE, answer)
+        form = Add((term_of(1 / value_of(prior)), term_of(evidence)))
         shown: Term = Div(ONE, term)
         words = "Precisions add: that of the posterior is the prior's plus one draw's for each draw, "
     else:

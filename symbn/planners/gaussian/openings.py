@@ -148,7 +148,11 @@ def one_observation_at_a_time(draft: Draft, term: Call) -> Draft:
     if term.name != "Cov" and isinstance(last, Var) and (successor := _successor(draft.proof.network, last)):
         now = system.network.rank(last.name)[0]
         later = [event for event, seen in observed.items() if system.network.rank(variables_in(seen)[0])[0] > now]
-        if later and _cannot_be_singular(system, [successor]) and draft.attempt("gaussian_smoothing", successor, *later):
+        if (
+            later
+            and _cannot_be_singular(system, [successor])
+            and draft.attempt("gaussian_smoothing", successor, *later)
+        ):
             return draft
     return draft.apply("partitioned_gaussian", max(observed, key=lambda event: system.position(observed[event])))
 

@@ -9,11 +9,11 @@ from symbn.exact.decimals import rounded
 from symbn.planners.gaussian.entries import conclude
 from symbn.planners.gaussian.forms import is_readable
 from symbn.planners.proof import Proof
-from symbn.prose import Detail, Equations, Grid, Prose, Row
-from symbn.terms.names import Index, indexed, split_index
+from symbn.prose import Equations, Grid, Prose, Row
+from symbn.terms.names import indexed, split_index
 from symbn.terms.numerals import as_fraction, integer
 from symbn.terms.text import text
-from symbn.terms.types import Compare, Mul, Symbol, Term, Var, Vector, product_of
+from symbn.terms.types import Mul, Symbol, Term, Var, product_of
 from symbn.terms.walk import rewritten, symbols_in
 
 _MOST_STEPS_AS_EQUATIONS = 4
@@ -49,7 +49,9 @@ def show_time_steps(
     seen: Mapping[int, Term],
 ) -> None:
     """`formulas` are in the counter, by the stem of the name that each gives. Every moment has to be known."""
-    values = {name: (proof.known(quantity) or conclude(proof.chain(quantity), False)).end for quantity, name in names.items()}
+    values = {
+        name: (proof.known(quantity) or conclude(proof.chain(quantity), False)).end for quantity, name in names.items()
+    }
     entries = [entry for step in steps.values() for entry in step]
     if not entries or not all(is_readable(values[entry.name], False) for entry in entries):
         return
@@ -63,12 +65,23 @@ def show_time_steps(
             value = values[entry.name]
             working = _working(proof, entry, time, formulas, values, seen)
             links = [("=", form) for form in dict.fromkeys([*working, value])]
-            rows.append(Row(entry.name, tuple(links), () if number and step[number - 1].reason == entry.reason else (entry.reason,)))
+            rows.append(
+                Row(
+                    entry.name,
+                    tuple(links),
+                    () if number and step[number - 1].reason == entry.reason else (entry.reason,),
+                )
+            )
         proof.add(Equations(tuple(rows)))
 
 
 def _working(
-    proof: Proof, entry: Entry, time: int, formulas: Mapping[str, Term], values: Mapping[Term, Term], seen: Mapping[int, Term]
+    proof: Proof,
+    entry: Entry,
+    time: int,
+    formulas: Mapping[str, Term],
+    values: Mapping[Term, Term],
+    seen: Mapping[int, Term],
 ) -> list[Term]:
     """The entry's formula with this step's values in it, once a rule has confirmed that it comes to the entry."""
     assert isinstance(entry.name, Symbol)
@@ -95,8 +108,10 @@ def _table(steps: Mapping[int, Sequence[Entry]], values: Mapping[Term, Term], se
         assert isinstance(entry.name, Symbol)
         return split_index(entry.name.name)[0]
 
-    stems = list(map(stem, max(steps.values(), key=len)))
-    sensors = [split_index(variable.name)[0] for event in seen.values() if isinstance(variable := event.children()[0], Var)][:1]
+    stems = max(([stem(entry) for entry in step] for step in steps.values()), key=len)
+    sensors = [
+        split_index(variable.name)[0] for event in seen.values() if isinstance(variable := event.children()[0], Var)
+    ][:1]
     rows: list[tuple[Prose, ...]] = []
     for time, step in steps.items():
         cells = {stem(entry): _figure(values[entry.name]) for entry in step}

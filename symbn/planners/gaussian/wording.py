@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from symbn.model.gaussian_system import system_of
 from symbn.planners.proof import Draft, Proof
 from symbn.prose import Prose, counted
-from symbn.terms.types import Call, Span, Term, Var
+from symbn.terms.types import Call, Term, Var
 from symbn.terms.walk import subterms
 
 _NOISE_RULES = ("independent_noise", "covariance_recursion")
@@ -53,7 +53,9 @@ class Narrator:
             )
 
     def skip(self, count: int) -> None:
-        self.proof.say(f"The same rules give {counted(count, 'more entry', 'more entries')}, which are not printed. Then")
+        self.proof.say(
+            f"The same rules give {counted(count, 'more entry', 'more entries')}, which are not printed. Then"
+        )
 
 
 def explain_noise(proof: Proof, about: Term) -> None:

@@ -29,6 +29,7 @@ from symbn.terms.names import Index, is_template, read_index, split_index
 from symbn.terms.numerals import integer
 from symbn.terms.text import text
 from symbn.terms.types import (
+    TWO,
     ZERO,
     Add,
     Call,
@@ -39,7 +40,6 @@ from symbn.terms.types import (
     Neg,
     Pow,
     Span,
-    TWO,
     Term,
     Var,
     as_vars,
@@ -74,7 +74,9 @@ def partitioned_gaussian(use: Use) -> Rewrite:
     if term.name == "E":
         change = product_of([weight, Add((value, Neg(Call("E", (observed,), rest))))])
     else:
-        change = Neg(product_of([weight, transposed_term(system, covariance(system, term.arguments[-1], observed, rest))]))
+        change = Neg(
+            product_of([weight, transposed_term(system, covariance(system, term.arguments[-1], observed, rest))])
+        )
     return Rewrite(Add((Call(term.name, term.arguments, rest), change)), ("partitioned Gaussian",))
 
 
@@ -148,7 +150,9 @@ def observed_components(use: Use) -> Rewrite:
         use.fail("the rule applies to a vector that is observed at a value")
     parts = [
         Compare("=", Mul((quantity_term(Matrix([unit])), quantity)), quantity_term(cell, has_decimals(value)))
-        for unit, (cell,) in zip(Matrix.identity(length).rows, as_matrix(quantity_of(value), (length, 1)).rows, strict=True)
+        for unit, (cell,) in zip(
+            Matrix.identity(length).rows, as_matrix(quantity_of(value), (length, 1)).rows, strict=True
+        )
     ]
     given = tuple(part for event in term.given for part in (parts if event == use.arguments[0] else [event]))
     return Rewrite(Call(term.name, term.arguments, given), ("one component at a time",))
@@ -219,7 +223,9 @@ def _without(use: Use, given: Sequence[Term], events: Sequence[Term]) -> tuple[T
             continue
         base, index = split_index(event.name) if isinstance(event, Var) else ("", None)
         span = rest[-1] if rest else None
-        if not (isinstance(span, Span) and index and index.counter and (span.base, read_index(span.last)) == (base, index)):
+        if not (
+            isinstance(span, Span) and index and index.counter and (span.base, read_index(span.last)) == (base, index)
+        ):
             use.fail(f"{shortened(text(event))} is not observed here")
         rest[-1] = Span(base, span.first, str(Index(index.counter, index.offset - 1)))
     return tuple(rest)

@@ -6,10 +6,10 @@ import itertools
 from collections.abc import Sequence
 
 from symbn.exact.quantities import inverted, quantity_of
-from symbn.exact.shapes import is_constant, size_term, vector_of, zero_term
+from symbn.exact.shapes import vector_of, zero_term
 from symbn.model.gaussian_system import System, is_gaussian, system_of
 from symbn.model.intervention import has_intervention
-from symbn.model.linear import Summand, has_span
+from symbn.model.linear import Summand
 from symbn.model.network import Network
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.gaussian_moments import in_blocks, weighted_product
@@ -29,7 +29,6 @@ from symbn.terms.types import (
     Sum,
     Term,
     Var,
-    Vector,
     as_vars,
     product_of,
     sum_of,
@@ -223,7 +222,10 @@ def _invertible_variance(use: Use, system: System, name: str) -> Term:
 
 def _residual(system: System, name: str) -> list[Summand]:
     """A variable less its mean, which is its noise."""
-    return [Summand(False, (), Var(name)), *(part._replace(negative=not part.negative) for part in system.mean_of(name))]
+    return [
+        Summand(False, (), Var(name)),
+        *(part._replace(negative=not part.negative) for part in system.mean_of(name)),
+    ]
 
 
 def _coefficient(system: System, first: Summand, second: Summand, variance: Term) -> Term:
@@ -238,7 +240,9 @@ def _coefficient(system: System, first: Summand, second: Summand, variance: Term
 def _turned(system: System, factor: Term) -> Term:
     if system.shape(factor) == (1, 1):
         return factor
-    return factor.arguments[0] if isinstance(factor, Call) and factor.name == "transpose" else Call("transpose", (factor,))
+    return (
+        factor.arguments[0] if isinstance(factor, Call) and factor.name == "transpose" else Call("transpose", (factor,))
+    )
 
 
 def _square_and_scale(residual: Term, variance: Term, length: int | str) -> tuple[Term, Term]:

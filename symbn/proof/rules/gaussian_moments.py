@@ -101,7 +101,9 @@ def gaussian_definition(use: Use) -> Rewrite:
     defined = sum_of([*(mean.terms if isinstance(mean, Add) else () if mean == ZERO else (mean,)), noise])
     sides = list(term.arguments)
     for side in reversed(range(len(sides))):
-        sides[side] = rewritten(sides[side], lambda part: defined if part == source else part if is_source(part) else None)
+        sides[side] = rewritten(
+            sides[side], lambda part: defined if part == source else part if is_source(part) else None
+        )
         if sides[side] != term.arguments[side]:
             named = (source,) if isinstance(source, Var) else ("each draw",)
             return Rewrite(Call(term.name, tuple(sides), term.given), ("definition of ", *named))
@@ -127,7 +129,11 @@ def gaussian_linearity(use: Use) -> Rewrite:
         terms = [_weighted(part, part.source and Call("E", (part.source,), term.given)) for part in ordered]
     else:
         left, right = ([part for part in side if part.source] for side in (sides[0], sides[-1]))
-        if term.name == "Var" and all(system.length(part.source or ZERO) == 1 for part in left) and _is_scalar(system, term):
+        if (
+            term.name == "Var"
+            and all(system.length(part.source or ZERO) == 1 for part in left)
+            and _is_scalar(system, term)
+        ):
             terms = [_bilinear(system, part, part, term.given) for part in left]
             for first, second in itertools.combinations(left, 2):
                 terms.append(_bilinear(system, first._replace(factors=(TWO, *first.factors)), second, term.given))
@@ -178,7 +184,9 @@ def independent_noise(use: Use) -> Rewrite:
     use.require(independent or reasons, "there is no moment of a noise here")
     kept.sort(key=lambda summand: any(True for _ in outermost(summand, is_moment)))
     facts: list[Prose] = [
-        (Independent((noise,), tuple(others)),) if len(others) <= _MOST_NAMED_IN_A_REASON else (noise, " is independent")
+        (Independent((noise,), tuple(others)),)
+        if len(others) <= _MOST_NAMED_IN_A_REASON
+        else (noise, " is independent")
         for noise, others in independent.items()
     ]
     return Rewrite(sum_of(kept) if kept else zero_term(system.shape(use.term)), joined(facts or reasons, ", "))
@@ -194,7 +202,9 @@ def covariance_recursion(use: Use) -> Rewrite:
     use.require(first == second or not system.affects(second, [first]), f"{text(first)} descends from {text(second)}")
     own = system.law(second.name).rows[0][1]
     terms = [own] if first == second and own != ZERO else []
-    terms += [_bilinear(system, Summand(False, (), first), part, ()) for part in system.mean_of(second.name) if part.source]
+    terms += [
+        _bilinear(system, Summand(False, (), first), part, ()) for part in system.mean_of(second.name) if part.source
+    ]
     reason: Prose = ("recursion on ", second) if system.network.parents(second.name) else (second, " has no parents")
     return Rewrite(sum_of(terms) if terms else zero_term(system.shape(term)), reason)
 
@@ -261,7 +271,9 @@ def weighted_product(negative: bool, left: Sequence[Term], core: Term | None, ri
                 if shape_of(Mul(tuple(matrices))) == SCALAR:
                     above.append(Mul(tuple(matrices)))
                     matrices.clear()
-    turned = [m.arguments[0] if isinstance(m, Call) and m.name == "transpose" else Call("transpose", (m,)) for m in sides[1]]
+    turned = [
+        m.arguments[0] if isinstance(m, Call) and m.name == "transpose" else Call("transpose", (m,)) for m in sides[1]
+    ]
     result = product_of([*_powers(above), *sides[0], *([core] if core else []), *reversed(turned)])
     result = Div(result, product_of(divisors)) if (divisors := _powers(below)) else result
     return Neg(result) if negative else result

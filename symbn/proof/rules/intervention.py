@@ -10,6 +10,7 @@ from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.probability import is_plain
 from symbn.prose import Cite
 from symbn.terms.binding import free_variables
+from symbn.terms.functions import FUNCTIONS
 from symbn.terms.types import Call, Cases, Div, Factor, Prob, Term, Var, product_of, summed_over
 from symbn.terms.walk import subterms, variables_in
 
@@ -73,7 +74,13 @@ def intervene(use: Use) -> Rewrite:
     (lemma,), (changed, asked) = use.foreign_lemmas, intervened(use.network, term)
     use.require(network_text(lemma.network) == network_text(changed), "the lemma is about some other network")
     use.require(lemma.start == asked, "the lemma is about some other quantity")
-    use.require(isinstance(lemma.end, Cases) or not variables_in(lemma.end), "the lemma does not end on a value")
+    # A continuous variable may stand in a value, as in N(y | 2, 1); a probability or a moment may not.
+    is_open = any(
+        isinstance(part, Prob) or (isinstance(part, Call) and FUNCTIONS[part.name].takes != "values")
+        for part in subterms(lemma.end)
+    )
+    is_formula = not is_open and all(changed.node(name).continuous for name in variables_in(lemma.end))
+    use.require(isinstance(lemma.end, Cases) or is_formula, "the lemma does not end on a value")
     use.require(not any(isinstance(part, Factor) for part in subterms(lemma.end)), "the lemma does not end on a value")
     use.conditions += lemma.conditions
     return Rewrite(lemma.cited_form, ("by ", Cite(lemma.number)))
