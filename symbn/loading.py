@@ -11,6 +11,7 @@ from symbn.errors import located
 from symbn.files import read_text
 from symbn.formats.reading import read_foreign
 from symbn.model.build import build_network
+from symbn.model.data import with_data_files
 from symbn.model.let import Setting, check_parameters_exist, parameter_settings, with_entries, with_parameters
 from symbn.model.network import Network
 from symbn.model.write import statements_of
@@ -56,7 +57,7 @@ def network_from(
     normalise: bool = False,
     questions: Sequence[Question] = (),
 ) -> Network:
-    network = build_network(with_parameters(statements, parameter_settings(settings)), normalise)
+    network = build_network(with_data_files(with_parameters(statements, parameter_settings(settings))), normalise)
     return _finished(network, statements, settings, questions)
 
 

@@ -179,13 +179,17 @@ def _linear_form(mean: Term, inputs: Sequence[str], name: str) -> Mean:
 
     try:
         known = weights_at(None)
-        form = Mean(known, {one: tuple(a - b for a, b in zip(weights_at(one), known, strict=True)) for one in parameters})
+        form = Mean(
+            known, {one: tuple(a - b for a, b in zip(weights_at(one), known, strict=True)) for one in parameters}
+        )
         rebuilt = mean_term(_weights(form, {one: parameter(one) for one in parameters}), inputs)
         if same(value_of(rebuilt, leaf), value_of(mean, leaf)):
             return form
     except UndefinedError:
         pass
-    raise SymbnError(f"the mean of {name_text(name)} is not linear in {listed(parameters)}, so least squares cannot fit it")
+    raise SymbnError(
+        f"the mean of {name_text(name)} is not linear in {listed(parameters)}, so least squares cannot fit it"
+    )
 
 
 def _groups(means: Sequence[Mean], variances: Sequence[Term]) -> list[list[int]]:
@@ -201,7 +205,9 @@ def _groups(means: Sequence[Mean], variances: Sequence[Term]) -> list[list[int]]
     return list(groups.values())
 
 
-def _regression(rows: Sequence[int], means: Sequence[Mean], variance: Term, sums: Sums, names: Sequence[str]) -> Regression:
+def _regression(
+    rows: Sequence[int], means: Sequence[Mean], variance: Term, sums: Sums, names: Sequence[str]
+) -> Regression:
     parameters = list(dict.fromkeys(name for row in rows for name in means[row].regressors))
     nothing = (Fraction(0),) * len(sums.variables)
 
@@ -217,7 +223,7 @@ def _regression(rows: Sequence[int], means: Sequence[Mean], variance: Term, sums
     seen = [index for index in range(last) if not is_zero(total.rows[index][index])]
     size = sum((sums.rows[row].rows[0][0] for row in rows), Fraction(0))
     squares = residual = total.rows[last][last]
-    products, targets, solution = None, None, ()
+    products, targets, solution = None, None, tuple[Value, ...]()
     if seen:
         products, targets = total.part(seen, seen), total.part(seen, [last])
         try:

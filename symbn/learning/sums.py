@@ -21,7 +21,7 @@ from symbn.learning.counted import count_value, row_events
 from symbn.learning.sample import Sample, group_totals
 from symbn.model.node import Node
 from symbn.model.rows import cell_of, mention
-from symbn.prose import Grid
+from symbn.prose import Grid, Inline
 from symbn.syntax.statements import Assign, Statement
 from symbn.terms.binding import cell_index
 from symbn.terms.names import name_text
@@ -57,7 +57,7 @@ class Sums:
 
     def grid(self, discrete: Sequence[Node]) -> Grid:
         places = [(0, 0), *self.places()]
-        heads = ["cases", *(Call("total", (self.summand(*place),)) for place in places[1:])]
+        heads: list[Inline] = ["cases", *(Call("total", (self.summand(*place),)) for place in places[1:])]
         states = [[(State(event.state),) for event in given] for given in row_events(discrete)]
         sums = [[(term_of(row.rows[i][j], decimal=True),) for i, j in places] for row in self.rows]
         names = [(Var(parent.name),) for parent in discrete]
@@ -85,7 +85,9 @@ def summed(variables: Sequence[str], discrete: Sequence[Node], sample: Sample, n
         found = group_totals(groups, count, wholes[i] * wholes[j]).tolist()
         totals[i, j] = totals[j, i] = [Fraction(total, scale) for total in found]
     size = range(len(columns))
-    return Sums(tuple(variables), tuple(Matrix([totals[i, j][row] for j in size] for i in size) for row in range(count)))
+    return Sums(
+        tuple(variables), tuple(Matrix([totals[i, j][row] for j in size] for i in size) for row in range(count))
+    )
 
 
 def stated_sums(
@@ -97,7 +99,9 @@ def stated_sums(
     for statement in (*counts, *totals):
         with located(statement.place):
             if len(statement.values) != 1:
-                raise SymbnError(f"a {statement.head} of a continuous variable is one number; write decimals with a point")
+                raise SymbnError(
+                    f"a {statement.head} of a continuous variable is one number; write decimals with a point"
+                )
             if statement.head == "count":
                 if mention(statement.events[0])[1] is not None:
                     raise SymbnError("a continuous variable has no states to count: count(x) is its number of cases")
