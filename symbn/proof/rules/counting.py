@@ -2,32 +2,23 @@
 
 from __future__ import annotations
 
-from symbn.errors import SymbnError
+from collections.abc import Sequence
+from fractions import Fraction
+
+from symbn.errors import SymbnError, shortened
+from symbn.exact.tidy import expanded_term
 from symbn.exact.values import value_of
 from symbn.exact.writing import term_of
 from symbn.model.compact import Logistic, NoisyOr
+from symbn.model.counts import Counted, counted_variables, joint_states, range_length, table_parameters
 from symbn.model.network import Network
-from symbn.model.node import Node
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.prose import Grid, Paragraph, Prose, joined
-from symbn.terms.numerals import as_fraction, integer
-from symbn.terms.types import (
-    ONE,
-    TWO,
-    Add,
-    Compare,
-    Neg,
-    Phrase,
-    Pow,
-    Prob,
-    Symbol,
-    Term,
-    Var,
-    as_vars,
-    phrase,
-    product_of,
-    sum_of,
-)
+from symbn.terms.names import indexed
+from symbn.terms.numerals import as_fraction
+from symbn.terms.text import text
+from symbn.terms.types import ONE, TWO, Add, Call, Factor, Span, Compare, Neg, Phrase, Pow, Prob, Symbol, Term, Var
+from symbn.terms.types import as_vars, phrase, product_of, sum_of
 
 
 @rule()
@@ -49,79 +40,102 @@ def whole_product(use: Use) -> Rewrite:
     )
 
 
+def _question(use: Use) -> Phrase:
+    term = use.expect(Phrase, "a question")
+    use.require(term.words[0] == "parameters", "the rule applies to the question `parameters`")
+    return term
+
+
 @rule()
 def count_parameters(use: Use) -> Rewrite:
-    """parameters = the sum over the variables of (states - 1) * rows, or of what a compact law has instead"""
-    term = use.expect(Phrase, "a question")
-    use.require(
-        term.words[0] == "parameters" and "joint" not in term.words, "the rule applies to the question `parameters`"
-    )
-    nodes = counted_nodes(use.network, term)
-    counts = [node_parameters(use.network, node) for node in nodes]
-    values = [term_of(value_of(count)) for count in counts]
-    rows = tuple(
-        ((Var(node.name),), joined(as_vars(node.parents), ", ") or ("none",), _worked(count, value))
-        for node, count, value in zip(nodes, counts, values, strict=True)
-    )
-    grid = Grid((("variable",), ("parents",), ("free parameters",)), rows)
-    return Rewrite(sum_of(values), exhibits=(grid, *_savings(nodes)))
+    """parameters = the sum over the tables of (states - 1) * rows, or of what a compact law has instead
+
+    A table that many steps share counts once, unless the question says `unshared`.
+    """
+    term = _question(use)
+    use.require("joint" not in term.words, "the rule does not apply to `parameters joint`")
+    variables = counted_variables(use.network, term)
+    use.conditions += [counted.least for counted in variables if counted.least]
+    repeated = any(counted.length != ONE for counted in variables)
+    unshared = "unshared" in term.words
+    rows, totals = [], []
+    for counted in variables:
+        count = table_parameters(use.network, counted.node)
+        value = term_of(value_of(count)) if isinstance(value_of(count), Fraction) else count
+        tables = counted.length if unshared else ONE
+        totals.append(value if tables == ONE else product_of([tables, value]))
+        parents = joined(as_vars(counted.node.parents), ", ") or ("none",)
+        named = (counted.label,) if counted.label in (Var(counted.node.name),) else (Var(counted.node.name), " in ", counted.label)
+        rows.append((named, parents, _worked(count, value), *([(tables,)] if repeated else [])))
+    header = ["variable", "parents", *(["free parameters a table", "tables"] if repeated else ["free parameters"])]
+    grid = Grid(tuple((words,) for words in header), tuple(rows))
+    flat = (part for total in totals for part in (total.terms if isinstance(total, Add) else (total,)))
+    return Rewrite(sum_of(flat), exhibits=(grid, *_savings(variables)))
 
 
-def _savings(nodes: list[Node]) -> list[Paragraph]:
+def _savings(variables: Sequence[Counted]) -> list[Paragraph]:
     """What each compact law in use saves, for any number of parents."""
-    count = Symbol("M")
+    count, used = Symbol("M"), {type(counted.node.law) for counted in variables}
     laws = [
-        ("a logistic node", Add((count, ONE)), "", any(isinstance(node.law, Logistic) for node in nodes)),
-        ("a noisy-OR", count, ", and one more with a leak", any(isinstance(node.law, NoisyOr) for node in nodes)),
+        (Logistic, ("a logistic node has ", Add((count, ONE)), " parameters")),
+        (NoisyOr, ("a noisy-OR has ", count, " parameters, and one more with a leak")),
     ]
     return [
-        Paragraph(
-            (
-                "With ",
-                count,
-                f" two-state parents, {law} has ",
-                own,
-                f" parameters{more}, against ",
-                Pow(TWO, count),
-                " for a full table.",
-            )
-        )
-        for law, own, more, used in laws
-        if used
+        Paragraph(("With ", count, " two-state parents, ", *words, ", against ", Pow(TWO, count), " for a full table."))
+        for law, words in laws
+        if law in used
     ]
 
 
 @rule()
 def count_joint(use: Use) -> Rewrite:
     """parameters joint = the number of joint states - 1"""
-    term = use.expect(Phrase, "a question")
-    use.require(term.words[0] == "parameters" and term.words[-1] == "joint", "the rule applies to `parameters joint`")
-    return Rewrite(joint_parameters(counted_nodes(use.network, term)))
+    term = _question(use)
+    use.require(term.words[-1] == "joint", "the rule applies to `parameters joint`")
+    return Rewrite(Add((joint_states(counted_variables(use.network, term)), Neg(ONE))))
 
 
-def joint_parameters(nodes: list[Node]) -> Term:
-    if any(node.continuous for node in nodes):
-        raise SymbnError("a continuous variable has no joint table")
-    sizes = [node.size for node in nodes]
-    powers = [
-        size if sizes.count(size) == 1 else Pow(size, integer(sizes.count(size))) for size in dict.fromkeys(sizes)
-    ]
-    return Add((product_of(powers), Neg(ONE)))
+@rule()
+def count_family(use: Use) -> Rewrite:
+    """parameters of P(y | x[1..M]) = 2^M, of logistic(x[1..M]) = M + 1, and of noisy_or(x[1..M]) = M"""
+    term = _question(use)
+    use.require(term.words == ("parameters", "of") and len(term.after("of")) == 1, "the rule counts one family")
+    (family,) = term.after("of")
+    parents = family_parents(use.network, family)
+    if isinstance(family, Prob):
+        outcomes = joint_states(_named(use.network, family.events))
+        rows = [joint_states(parents)] if parents else []
+        return Rewrite(product_of([*rows, Add((outcomes, Neg(ONE)))]))
+    for parent in parents:
+        if parent.node.size != TWO and not (parent.node.continuous and isinstance(family, Call)):
+            raise SymbnError(f"{text(family)} needs parents with two states, and {text(parent.label)} has not")
+    count = expanded_term(sum((value_of(parent.length) for parent in parents), Fraction(0)))
+    return Rewrite(Add((count, ONE)) if isinstance(family, Call) else count)
 
 
-def node_parameters(network: Network, node: Node) -> Term:
-    if node.law and (count := node.law.parameter_count()) is not None:
-        return count
-    sizes = [network.node(parent).size for parent in node.parents]
-    return product_of([*sizes, Add((node.size, Neg(ONE)))])
+def family_parents(network: Network, family: Term) -> list[Counted]:
+    match family:
+        case Prob(_, parents) | Call("logistic", parents, ()) | Factor("noisy_or", parents):
+            names = [item.base if isinstance(item, Span) else text(item) for item in family.children()]
+            if len(set(names)) < len(names):
+                raise SymbnError(f"{shortened(text(family))} names a variable twice")
+            return _named(network, parents)
+    raise SymbnError(f"{shortened(text(family))} is not a variable, P(...), logistic(...) or noisy_or(...)")
 
 
-def counted_nodes(network: Network, question: Phrase) -> list[Node]:
-    named = question.after("of")
-    names = [item.name for item in named if isinstance(item, Var)]
-    if len(set(names)) < len(named) or network.templates:
-        raise SymbnError("this count needs distinct variables, in a model with no repeated structure")
-    return [network.node(name) for name in names or network.all_variables()]
+def _named(network: Network, items: Sequence[Term]) -> list[Counted]:
+    found = []
+    for item in items:
+        if isinstance(item, Span):
+            length = range_length(item)
+            if isinstance(length, Fraction) and length < 1:
+                raise SymbnError(f"the range {text(item)} runs backwards")
+            found.append(Counted(item, network.node(indexed(item.base, item.first)), expanded_term(length)))
+        elif isinstance(item, Symbol | Var):
+            found.append(Counted(item, network.node(item.name)))
+        else:
+            raise SymbnError(f"expected a variable or a range such as x[1..M], but found {shortened(text(item))}")
+    return found
 
 
 def _worked(count: Term, value: Term) -> Prose:
