@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from symbn.errors import LimitError, SymbnError, did_you_mean, listed, shortened
-from symbn.learning.columns import Array, Column, Columns, folded, names_that_fit, tidied
+from symbn.learning.columns import Array, Columns, folded, names_that_fit, tidied
 from symbn.model.outline import USUAL_STATES
 from symbn.prose import counted
 from symbn.terms.names import name_text, state_text

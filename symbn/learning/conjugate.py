@@ -68,7 +68,9 @@ class UnknownPrecision(Law):
             values = (belief.mean.rows[0][0], belief.strength, belief.freedom / 2, belief.scatter.rows[0][0] / 2)
             return Call(self.family, tuple(map(short_form, values)))
         scale = matrix_term(belief.scatter.inverse())
-        return Call(self.family, (vector_term(belief.mean), short_form(belief.strength), scale, short_form(belief.freedom)))
+        return Call(
+            self.family, (vector_term(belief.mean), short_form(belief.strength), scale, short_form(belief.freedom))
+        )
 
     def statements(self, node: Node, parents: Sequence[Node]) -> list[Statement]:
         return [Distribute(node.name, "N", ()), *self.sums.statements(node.name, ()), self.stated]

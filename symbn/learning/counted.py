@@ -60,7 +60,11 @@ class Counted(Table):
         return [*rows, *self.stated_priors]
 
     def described(self, node: Node, parents: Sequence[Node]) -> Sequence[Block]:
-        grid = self._wide_grid(node, parents) if len(node.states) <= _MOST_STATES_ACROSS else self._long_grid(node, parents)
+        grid = (
+            self._wide_grid(node, parents)
+            if len(node.states) <= _MOST_STATES_ACROSS
+            else self._long_grid(node, parents)
+        )
         return [Paragraph(self.introduction), grid] if self.introduction else [grid]
 
     def _entry_at(self, position: int) -> Term:

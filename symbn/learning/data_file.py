@@ -85,7 +85,9 @@ def _header(text: str, wanted: Wanted, file: str) -> _Header:
         if filled := [folded(cell) for cell in cells if folded(cell)]:
             named = len(names.intersection(filled))
             # A lone name is a title if a fuller row has the name too. With no name, the widest row makes the message.
-            candidates.append(((named, len(filled) > 1 if named else len(filled)), _Header(skipped + 1, separator, cells)))
+            candidates.append(
+                ((named, len(filled) > 1 if named else len(filled)), _Header(skipped + 1, separator, cells))
+            )
             if named == len(names) and len(filled) > 1:
                 break
     if not candidates:

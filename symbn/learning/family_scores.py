@@ -131,5 +131,7 @@ def compared(first: Factorials, second: Factorials) -> int:
     powers = [(factorial, power) for factorial, power in quotient.items() if power]
     digits = sum(abs(power) * length * len(str(top + length * bottom)) for (top, bottom, length), power in powers)
     limits.DIGITS.check(digits // 100, "telling apart two graphs whose scores nearly tie")
-    value = balanced_product([rising(Fraction(top, bottom), length) ** power for (top, bottom, length), power in powers])
+    value = balanced_product(
+        [rising(Fraction(top, bottom), length) ** power for (top, bottom, length), power in powers]
+    )
     return int(value > 1) - int(value < 1)

@@ -21,7 +21,9 @@ def source_of(data: Any) -> Source:
     if isinstance(data, str | os.PathLike):
         return partial(read_columns, data)
     if hasattr(data, "iloc") and hasattr(data, "columns"):
-        return partial(_columns, list(data.columns), len(data), lambda position: _series(data.iloc[:, position], position))
+        return partial(
+            _columns, list(data.columns), len(data), lambda position: _series(data.iloc[:, position], position)
+        )
     if isinstance(data, Mapping):
         header, cells = list(data), [_listed(column, f"the column {name}") for name, column in data.items()]
         if len(lengths := set(map(len, cells))) > 1:

@@ -51,4 +51,8 @@ def _on_tables(tables: list[Counted], cases: str) -> Prose:
 
 
 def _on_unknowns(names: list[str]) -> Prose:
-    return (" A row with no cases has no estimate, and unknowns such as ", Symbol(names[0]), " stand in it.") if names else ()
+    return (
+        (" A row with no cases has no estimate, and unknowns such as ", Symbol(names[0]), " stand in it.")
+        if names
+        else ()
+    )

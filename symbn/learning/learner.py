@@ -25,7 +25,7 @@ from symbn.model.network import Network
 from symbn.model.node import Law, Node
 from symbn.model.outline import Outline
 from symbn.model.rows import mention
-from symbn.syntax.statements import Assign, Directive, Distribute, Edges, Statement
+from symbn.syntax.statements import Assign, Directive, Edges, Statement
 from symbn.terms.names import is_template, name_text, split_index
 from symbn.terms.types import MatrixSymbol, Symbol, Vector
 from symbn.terms.walk import subterms, symbols_in
@@ -138,7 +138,9 @@ class Learner:
             raise SymbnError(f"{name_text(hidden[0])} is hidden, and exact learning needs it observed in every case")
         if isinstance(self.data, Unread):
             others = [
-                name for name in drafts if not (name in needed or self._is_gaussian(name) or self.outline.node(name).hidden)
+                name
+                for name in drafts
+                if not (name in needed or self._is_gaussian(name) or self.outline.node(name).hidden)
             ]
             return self.data.source(Wanted(needed, others) if needed else Wanted(others))
         if isinstance(self.data, Recorded):
@@ -166,7 +168,9 @@ class Learner:
     def _read(self, network: Network, columns: Columns) -> None:
         names = [name for name in network.nodes if name in columns.by_name]
         states = {name: () if network.node(name).continuous else network.states(name) for name in names}
-        options = Options(self.data.drop_incomplete, self.data.decimal_mark) if isinstance(self.data, Unread) else Options()
+        options = (
+            Options(self.data.drop_incomplete, self.data.decimal_mark) if isinstance(self.data, Unread) else Options()
+        )
         self._cells = cells = read_cells(columns, states, options)
         if not cells.size:
             cause = "every case is incomplete" if columns.size else "there are no cases under the header"
@@ -234,7 +238,9 @@ class Learner:
         """A Gaussian prior may name the mean in place of its variable."""
         names = []
         for name in map(target_name, prior.targets):
-            owners = [other for other in self.outline.drafts if self._is_gaussian(other) and name in self._parameters(other)]
+            owners = [
+                other for other in self.outline.drafts if self._is_gaussian(other) and name in self._parameters(other)
+            ]
             names.append(owners[0] if owners and family_of(prior)[0] == "N" else name)
         return list(dict.fromkeys(names))
 
@@ -251,7 +257,9 @@ class Learner:
                     if name not in drafts:
                         raise SymbnError(f"the model has no variable {name_text(name)}{did_you_mean(name, drafts)}")
                     if self._is_gaussian(name) == (family in ON_TABLES):
-                        kind = "is continuous" if family in ON_TABLES else f"is not Gaussian (`{name_text(name)} ~ N()`)"
+                        kind = (
+                            "is continuous" if family in ON_TABLES else f"is not Gaussian (`{name_text(name)} ~ N()`)"
+                        )
                         raise SymbnError(f"{name_text(name)} {kind}, so {family} is no prior for it")
                     if self.learned and name not in self.learned:
                         raise SymbnError(f"{name_text(name)} is not learned from data or counts, so it takes no prior")
@@ -260,7 +268,9 @@ class Learner:
                 names = factors_in(total)
                 for name in names:
                     if not network.node(name).continuous:
-                        raise SymbnError(f"{name_text(name)} is not Gaussian (`{name_text(name)} ~ N()`), so it has no total")
+                        raise SymbnError(
+                            f"{name_text(name)} is not Gaussian (`{name_text(name)} ~ N()`), so it has no total"
+                        )
                 if not any(drafts[name].counts for name in self.learned if self._is_gaussian(name)):
                     raise SymbnError(f"totals need their number of cases, as in count({name_text(names[-1])}) = 10")
 

@@ -33,7 +33,9 @@ def with_new_data(statements: Sequence[Statement], data: Unread, prior: Term | N
     statements = list(aligned(statements))
     whole_cases = [one for one in statements if isinstance(one, Assign) and one.head == "count" and one.events[1:]]
     only_counted = [Edges((mention(event)[0],), ()) for one in whole_cases[:1] for event in one.events]
-    outline = Outline([*(one for one in statements if not isinstance(one, Assign) or is_in_a_table(one)), *only_counted])
+    outline = Outline(
+        [*(one for one in statements if not isinstance(one, Assign) or is_in_a_table(one)), *only_counted]
+    )
     if outline.joint_cells:
         raise SymbnError("a joint table has no graph to fit; give the edges", outline.joint_cells[0].place)
     kept: list[Statement] = []
@@ -70,7 +72,9 @@ def without_data(network: Network) -> Network:
         if unknowns := getattr(law, "unknowns", None):
             rows = counted(len(set(unknowns.values())), "row")
             advice = "; a prior would fill that" if node.states else ""
-            notes.append(f"{name_text(node.name)} has {rows} with no cases and no estimate, so it keeps its counts{advice}")
+            notes.append(
+                f"{name_text(node.name)} has {rows} with no cases and no estimate, so it keeps its counts{advice}"
+            )
         elif isinstance(law, Counted):
             return replace(node, law=Table(law.shape, law.values, tuple(map(term_of, law.values))))
         elif isinstance(law, Learned):
@@ -80,7 +84,9 @@ def without_data(network: Network) -> Network:
     nodes = {name: plain(node) for name, node in network.nodes.items()}
     questions = tuple(question for question in network.questions if not _is_about_data(question))
     if left_out := len(network.questions) - len(questions):
-        notes.append(f"left out {counted(left_out, 'question')} about the data; --counts keeps what such questions need")
+        notes.append(
+            f"left out {counted(left_out, 'question')} about the data; --counts keeps what such questions need"
+        )
     directives = tuple(directive for directive in network.directives if directive.keyword not in ("data", "prior"))
     return replace(network, nodes=nodes, questions=questions, directives=directives, notes=(*network.notes, *notes))
 

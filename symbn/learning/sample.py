@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +16,7 @@ from symbn.learning.columns import Array, ColumnReader, Columns
 from symbn.model.data import Recorded
 from symbn.model.network import Network
 from symbn.model.rows import mention
-from symbn.syntax.statements import Assign, Directive
+from symbn.syntax.statements import Assign
 from symbn.terms.names import name_text
 from symbn.terms.numerals import as_fraction, integer
 from symbn.terms.text import text

@@ -113,7 +113,9 @@ def families_of(network: Network, graph: Term) -> list[Family]:
             if name not in names:
                 raise SymbnError(f"the data has no variable {name_text(name)}{did_you_mean(name, names)}")
             if name not in parents:
-                raise SymbnError(f"{name_text(name)} is a parent in {shortened(text(graph))}, but has no brackets of its own")
+                raise SymbnError(
+                    f"{name_text(name)} is a parent in {shortened(text(graph))}, but has no brackets of its own"
+                )
         if len(set(above)) < len(above):
             raise SymbnError(f"{name_text(child)} has the same parent twice")
     if len(parents) < len(graph.families):

@@ -84,7 +84,9 @@ def _graph_network(outline: Outline, normalise: bool, states_in_data: Mapping[st
             node = replace(node, states=states_in_data[name])
         elif families and all(map(is_blank_gaussian, draft.distributions)):
             if outline.is_declared(name):
-                raise SymbnError(f"{name_text(name)} has states, so it cannot be Gaussian", draft.distributions[0].place)
+                raise SymbnError(
+                    f"{name_text(name)} has states, so it cannot be Gaussian", draft.distributions[0].place
+                )
             node = replace(node, states=())
         elif families:
             with located(draft.distributions[0].place):
@@ -115,7 +117,14 @@ def _reading_order(outline: Outline) -> list[str]:
 def _joint_network(outline: Outline, normalise: bool) -> Network:
     variables = {mention(event)[0] for event in outline.joint_cells[0].events}
     for name, draft in outline.drafts.items():
-        if draft.parents or draft.rows or draft.counts or draft.distributions or name not in variables or is_template(name):
+        if (
+            draft.parents
+            or draft.rows
+            or draft.counts
+            or draft.distributions
+            or name not in variables
+            or is_template(name)
+        ):
             raise SymbnError(
                 f"a joint table is a whole model: each cell names every variable, and {name_text(name)} can have no "
                 "edges, index or table of its own",

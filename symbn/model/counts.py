@@ -17,6 +17,7 @@ from symbn.terms import types as t
 from symbn.terms.names import Index, indexed, name_text, read_index, split_index
 from symbn.terms.numerals import integer
 from symbn.terms.text import text
+from symbn.terms.walk import symbols_in
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,8 @@ def _open_range(network: Network, span: t.Span, shared: bool) -> Iterator[Counte
     last_own = max((index.offset for counted in own if (index := split_index(counted.node.name)[1])), default=first - 1)
     template = network.templates[span.base]
     label = replace(span, first=str(last_own + 1)) if last_own - first + 1 == len(own) else t.Var(template.name)
-    least = t.Compare(">=", _end(span.last), integer(last_own + shared))
-    length = expanded_term(range_length(span) - len(own))
+    least = t.Compare(">=", range_end(span.last), integer(last_own + shared))
+    length = count_term(range_length(span) - len(own))
     yield Counted(label, template, length, least if last_own + shared > first else None)
 
 
@@ -98,18 +99,28 @@ def _first_steps(network: Network, base: str, first: int, last: int | None = Non
     template = network.templates[base]
     places = filter(None, (place_in_sequence(network, parent) for parent in template.parents))
     regular = max((network.first_index(parent) - index.offset for parent, index in places if index.counter), default=0)
-    written = (place[1].offset for name in network.nodes if (place := place_in_sequence(network, name)) and place[0] == base)
-    times = sorted(time for time in {*range(first, regular), *written} if first <= time <= (time if last is None else last))
+    written = (
+        place[1].offset for name in network.nodes if (place := place_in_sequence(network, name)) and place[0] == base
+    )
+    times = sorted(
+        time for time in {*range(first, regular), *written} if first <= time <= (time if last is None else last)
+    )
     return [Counted(t.Var(indexed(base, time)), network.node(indexed(base, time))) for time in times]
 
 
-def _end(written: str) -> t.Term:
+def count_term(count: Value) -> t.Term:
+    """Multiplied out, with any constant last: M + 1."""
+    term = expanded_term(count)
+    return t.Add(tuple(sorted(term.terms, key=lambda part: not symbols_in(part)))) if isinstance(term, t.Add) else term
+
+
+def range_end(written: str) -> t.Term:
     counter, offset = read_index(written) or Index(None, 0)
-    return expanded_term((value_of(t.Symbol(counter)) if counter else Fraction(0)) + offset)
+    return count_term((value_of(t.Symbol(counter)) if counter else Fraction(0)) + offset)
 
 
 def range_length(span: t.Span) -> Value:
-    return value_of(_end(span.last)) - value_of(_end(span.first)) + 1
+    return value_of(range_end(span.last)) - value_of(range_end(span.first)) + 1
 
 
 def table_parameters(network: Network, node: Node) -> t.Term:
@@ -120,7 +131,11 @@ def table_parameters(network: Network, node: Node) -> t.Term:
     if continuous := next((other for other in (node, *parents) if other.continuous), None):
         raise SymbnError(f"{name_text(node.name)} has no table to count, as {name_text(continuous.name)} is continuous")
     sizes = [parent.size for parent in parents]
-    rows = joint_states([Counted(t.ONE, parent) for parent in parents]) if any(parent.state_count for parent in parents) else t.product_of(sizes)
+    rows = (
+        joint_states([Counted(t.ONE, parent) for parent in parents])
+        if any(parent.state_count for parent in parents)
+        else t.product_of(sizes)
+    )
     return t.product_of([*([rows] if parents else []), t.Add((node.size, t.Neg(t.ONE)))])
 
 
@@ -130,4 +145,4 @@ def joint_states(variables: Sequence[Counted]) -> t.Term:
         if counted.node.continuous:
             raise SymbnError(f"{name_text(counted.node.name)} is continuous, so it has no place in a table")
         times[counted.node.size] = times.get(counted.node.size, Fraction(0)) + value_of(counted.length)
-    return t.product_of(size if count == 1 else t.Pow(size, expanded_term(count)) for size, count in times.items())
+    return t.product_of(size if count == 1 else t.Pow(size, count_term(count)) for size, count in times.items())

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from symbn.errors import SymbnError, did_you_mean, listed, located, shortened
 from symbn.syntax.statements import Assign, Directive, Distribute, Statement
 from symbn.terms.text import text
-from symbn.terms.types import Call, Phrase, Prob, Symbol, Term
+from symbn.terms.types import Phrase, Prob, Symbol, Term
 from symbn.terms.walk import subterms
 
 if TYPE_CHECKING:

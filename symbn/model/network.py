@@ -105,6 +105,10 @@ class Network:
         return self.joint is None and all(node.law is None for node in self.written_nodes)
 
     @cached_property
+    def has_hidden(self) -> bool:
+        return any(node.hidden for node in self.written_nodes)
+
+    @cached_property
     def kinds_of_law(self) -> frozenset[type]:
         return frozenset(type(node.law) for node in self.written_nodes)
 

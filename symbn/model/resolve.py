@@ -15,7 +15,7 @@ from symbn.terms.functions import FUNCTIONS
 from symbn.terms.names import Index, indexed, name_text, read_index, split_index
 from symbn.terms.numerals import as_fraction, state_number
 from symbn.terms.text import text
-from symbn.terms.walk import symbols_in, variables_in
+from symbn.terms.walk import rewritten, symbols_in, variables_in
 
 _PHRASES_ON_VARIABLES = ("of", "blanket", "imap", "separate", "from")
 
@@ -90,6 +90,11 @@ class _Resolver:
         return tuple(self.value(part) for term in terms for part in self.spelt_out(term))
 
     def group(self, word: str, group: t.Items) -> t.Items:
+        if word == "of" and len(group.items) == 1 and isinstance(family := group.items[0], t.Prob | t.Call | t.Factor):
+            # Only the length of a range matters here, so it is not spelt out.
+            return t.Items(
+                (rewritten(family, lambda part: self.span_ends(part) if isinstance(part, t.Span) else None),)
+            )
         if word in _PHRASES_ON_VARIABLES:
             return t.Items(self.variables(group.items))
         return t.Items(tuple(map(self.value, group.items)))
@@ -209,25 +214,39 @@ class _Resolver:
     def spelt_out(self, term: t.Term) -> list[t.Term]:
         if not isinstance(term, t.Span):
             return [term]
-        span = self.span_ends(term)
+        return list(map(t.Symbol, self.names_in(term))) or [self.span_ends(term)]
+
+    def names_in(self, written: t.Span) -> list[str]:
+        """None where an end is a symbol."""
+        span = self.span_ends(written)
         if not (span.first.isdigit() and span.last.isdigit()):
-            return [span]
+            return []
         if int(span.first) > int(span.last):
             raise SymbnError(f"the range {text(span)} runs backwards")
         limits.INDEX.check(int(span.last), text(span))
-        return [t.Symbol(indexed(span.base, index)) for index in range(int(span.first), int(span.last) + 1)]
+        return [indexed(span.base, index) for index in range(int(span.first), int(span.last) + 1)]
 
     def observed_span(self, span: t.Span, observed: t.Term) -> t.Term:
-        variables = self.spelt_out(span)
+        names = self.names_in(span)
         values = observed.items if isinstance(observed, t.Items) else (observed,)
-        if isinstance(variables[0], t.Span):
+        if not names:
             raise SymbnError(f"{text(span)} needs numbers at both ends to be matched with observations")
-        if len(values) != len(variables):
+        if len(values) != len(names):
             raise SymbnError(
-                f"{text(span)} has length {len(variables)}, but the list of observations has length {len(values)}"
+                f"{text(span)} has length {len(names)}, but the list of observations has length {len(values)}"
             )
-        events = tuple(self.condition(t.Compare("=", *pair)) for pair in zip(variables, values, strict=True))
-        return t.Logic("and", events) if len(events) > 1 else events[0]
+        # The steps of a sequence have the same states, so each spelling is looked up once.
+        states: dict[object, str] = {}
+        events: list[t.Term] = []
+        for name, value in zip(names, values, strict=True):
+            spelling = value.name if type(value) is t.Symbol else (value.written,) if type(value) is t.Number else None
+            if spelling in states:
+                events.append(t.Is(name, states[spelling]))
+                continue
+            events.append(event := self.condition(t.Compare("=", t.Symbol(name), value)))
+            if isinstance(event, t.Is) and span.base in self.network.templates and spelling not in (None, ("",)):
+                states[spelling] = event.state
+        return t.Logic("and", tuple(events)) if len(events) > 1 else events[0]
 
 
 def _has_span(term: t.Term) -> bool:

@@ -53,7 +53,9 @@ def _law_statements(network: Network, node: Node, with_cases: bool) -> list[Stat
 
 def _shared_once(statements: list[Statement]) -> list[Statement]:
     """Several laws may rest on one prior or one total. The priors go last."""
-    priors = [statement for statement in statements if isinstance(statement, Directive) and statement.keyword == "prior"]
+    priors = [
+        statement for statement in statements if isinstance(statement, Directive) and statement.keyword == "prior"
+    ]
     seen: set[Statement] = set(priors)
     kept = []
     for statement in statements:

@@ -6,10 +6,9 @@ from contextlib import suppress
 
 from symbn.errors import LimitError
 from symbn.exact.ratio import Ratio
-from symbn.exact.tidy import expanded_term
 from symbn.exact.values import value_of
 from symbn.exact.writing import term_of
-from symbn.model.counts import Counted, counted_variables
+from symbn.model.counts import Counted, count_term, counted_variables
 from symbn.model.network import Network
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Draft, Proof
@@ -78,7 +77,7 @@ def _count_family(proof: Proof, term: Phrase, family: Term) -> Lemma:
         proof.say("A noisy-OR has a probability for each cause; a leak would add one more.")
     proof.say("So the number of free parameters is ", _equation(lemma), ".")
     if not isinstance(family, Prob) and not any(parent.node.continuous for parent in parents):
-        rows = Pow(TWO, expanded_term(value_of(Add(tuple(parent.length for parent in parents)))))
+        rows = Pow(TWO, count_term(value_of(Add(tuple(parent.length for parent in parents)))))
         proof.say("A full table would need one for each of its ", rows, " rows.")
     return lemma
 
@@ -89,7 +88,7 @@ def _totalled(draft: Draft) -> Lemma:
     simplest = term_of(value)
     if isinstance(value, Ratio):
         if isinstance(written, Add) and len(value.top) <= 2:
-            simplest = expanded_term(value)
+            simplest = count_term(value)
         elif 3 * _size(simplest) > 2 * _size(written):
             simplest = written
     if simplest != written:
@@ -105,7 +104,9 @@ def _equation(lemma: Lemma) -> Term:
     counted, total = lemma.steps[0].result, lemma.end
     if text(counted) == text(total) or len(text(counted)) > _LONGEST_SUM_SHOWN:
         return total
-    return counted if text(total).isdigit() and len(text(total)) > _LONGEST_NUMBER_SHOWN else Compare("=", counted, total)
+    return (
+        counted if text(total).isdigit() and len(text(total)) > _LONGEST_NUMBER_SHOWN else Compare("=", counted, total)
+    )
 
 
 def _heading(term: Term) -> Prose:

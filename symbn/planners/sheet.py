@@ -31,7 +31,7 @@ from symbn.terms.walk import subterms, variables_in
 def prepared(network: Network, question: Question) -> tuple[Question, Kind]:
     """The question resolved, and refused if it cannot be asked."""
     question = resolve_question(network, question)
-    for part in subterms(question.term):
+    for part in subterms(question.term) if network.has_hidden else ():
         if isinstance(part, Prob) or (isinstance(part, Call) and FUNCTIONS[part.name].takes != "values"):
             for name in variables_in(*(event for event in part.given if not isinstance(event, Call))):
                 if network.node(name).hidden:

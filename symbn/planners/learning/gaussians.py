@@ -22,7 +22,7 @@ from symbn.proof.rules.learned_gaussians import (
 from symbn.prose import Detail, Prose, joined
 from symbn.terms.functions import FUNCTIONS
 from symbn.terms.names import name_text
-from symbn.terms.types import Call, Compare, Phrase, Prob, Symbol, Term, Var, Vector, as_vars
+from symbn.terms.types import Call, Compare, Phrase, Prob, Symbol, Term, Var
 from symbn.terms.walk import variables_in
 
 _MOST_ESTIMATES_SHOWN = 12
@@ -107,7 +107,12 @@ def _derive_posterior(proof: Proof, term: Term) -> Lemma:
         proof.say("is Gaussian about ", m0, " with ", kappa0, " times that precision.")
         proof.say("Here ", *_stated(update, *names), ". There are ", *_stated(update, "N"), " cases, whose mean is")
         products = "squares" if gamma else "outer products"
-        proof.say(*_stated(update, "xbar"), f"; the {products} of their deviations from it sum to ", *_stated(update, "S"), ".")
+        proof.say(
+            *_stated(update, "xbar"),
+            f"; the {products} of their deviations from it sum to ",
+            *_stated(update, "S"),
+            ".",
+        )
         proof.say("Prior times likelihood has the form of the prior, with these hyperparameters:")
     lemmas = [
         proof.chain(one).apply("conjugate_update", detail=Detail.BRIEF).apply("fitted_value").finish()
@@ -131,7 +136,13 @@ def _predictive(proof: Proof, term: Term, answer: Term) -> Prose:
         if update.family == "normal_gamma"
         else (vector_term(after.mean), " and scale matrix ", matrix_term(scale))
     )
-    return ("A new case has Student's t distribution with ", short_form(freedom), " degrees of freedom, centre ", *where, ".")
+    return (
+        "A new case has Student's t distribution with ",
+        short_form(freedom),
+        " degrees of freedom, centre ",
+        *where,
+        ".",
+    )
 
 
 def _is_about_student(network: Network, term: Term) -> bool:

@@ -108,7 +108,9 @@ def edges_of(families: Sequence[Family]) -> Prose:
 
 def _compare(proof: Proof, term: Term) -> Lemma:
     (first, second), (above, below) = compared_graphs(proof.network, term), _changed(proof.network, term)
-    proof.say("Let ", FIRST, " be the graph with ", *edges_of(first), ", and ", SECOND, " that with ", *edges_of(second), ".")
+    proof.say(
+        "Let ", FIRST, " be the graph with ", *edges_of(first), ", and ", SECOND, " that with ", *edges_of(second), "."
+    )
     proof.say(
         "The probability of the data under a graph has one factor ",
         Symbol("m"),

@@ -83,11 +83,15 @@ def _ties(proof: Proof, found: Optimum) -> None:
     elif len(found.graphs) > MOST_TIES_COUNTED:
         proof.say(f"At least {MOST_TIES_COUNTED} other graphs have exactly the best score, and none has fewer edges.")
     else:
-        proof.say(f"{counted(len(others), 'other graph')} {'have' if len(others) > 1 else 'has'} exactly the best score.")
+        proof.say(
+            f"{counted(len(others), 'other graph')} {'have' if len(others) > 1 else 'has'} exactly the best score."
+        )
         if all(alike):
             proof.say("They are all" if len(others) > 1 else "It is", " Markov equivalent to the graph shown.")
         elif any(alike):
-            proof.say(f"Of these, {sum(alike)} {'are' if sum(alike) > 1 else 'is'} Markov equivalent to the graph shown.")
+            proof.say(
+                f"Of these, {sum(alike)} {'are' if sum(alike) > 1 else 'is'} Markov equivalent to the graph shown."
+            )
         else:
             proof.say("None is" if len(others) > 1 else "It is not", " Markov equivalent to the graph shown.")
     priors = {table_prior(learned_table(proof.network.node(name)).stated_priors) for name in found.search.names}
@@ -98,7 +102,9 @@ def _ties(proof: Proof, found: Optimum) -> None:
             "so the direction of an edge may come from the prior alone."
         )
     if listed := list(zip(others, alike, strict=True))[:_MOST_TIES_LISTED]:
-        proof.say("The ties include:" if len(listed) < len(others) else "The ties are:" if others[1:] else "The tie is:")
+        proof.say(
+            "The ties include:" if len(listed) < len(others) else "The ties are:" if others[1:] else "The tie is:"
+        )
         notes = {True: " (Markov equivalent)", False: " (not Markov equivalent)"}
         proof.add(Bullets(tuple(("the graph with ", *edges_of(graph.families), notes[same]) for graph, same in listed)))
 

@@ -16,7 +16,7 @@ from symbn.planners.discrete import discrete_probability
 from symbn.planners.discrete.routes import derive_probability
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Proof
-from symbn.proof.derivation import Lemma, Shown
+from symbn.proof.derivation import Lemma
 from symbn.proof.rules.learned_tables import (
     WITH_PRIOR,
     is_learned_entry,
@@ -122,13 +122,19 @@ def _row_posterior(proof: Proof, term: Phrase) -> Lemma:
     row = asked if isinstance(asked, Prob) else Prob((asked,))
     node, first = proof.network.node(variables_in(row)[0]), is_first_use(proof, "add_counts")
     short = 0 < len(row_likelihood(proof.network, row)) <= _MOST_POWERS_SHOWN
-    draft.apply("prior_times_likelihood", detail=Detail.NORMAL if first and short else Detail.FULL, explained=first and short)
+    draft.apply(
+        "prior_times_likelihood", detail=Detail.NORMAL if first and short else Detail.FULL, explained=first and short
+    )
     draft.apply("add_counts", row, detail=Detail.BRIEF, explained=first and short).apply("hyperparameters")
     assert isinstance(draft.line, Call)
-    entries = in_order_of(draft.line.name, node, [theta(Prob((Is(node.name, state),), row.given)) for state in node.states])
+    entries = in_order_of(
+        draft.line.name, node, [theta(Prob((Is(node.name, state),), row.given)) for state in node.states]
+    )
     named = joined(entries) if len(entries) <= _MOST_POWERS_SHOWN else ("its entries, in the order of the states",)
     if first:
-        proof.say("Write ", theta(row), " for the row with ", *(("the entries ",) if len(named) > 1 else ()), *named, ".")
+        proof.say(
+            "Write ", theta(row), " for the row with ", *(("the entries ",) if len(named) > 1 else ()), *named, "."
+        )
         proof.say("Its prior and its likelihood are both products of powers of these, so the posterior is one too:")
     else:
         proof.say("Add the counts of ", row, " to its prior's pseudo-counts:")

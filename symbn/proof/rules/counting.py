@@ -6,19 +6,37 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from symbn.errors import SymbnError, shortened
-from symbn.exact.tidy import expanded_term
 from symbn.exact.values import value_of
 from symbn.exact.writing import term_of
 from symbn.model.compact import Logistic, NoisyOr
-from symbn.model.counts import Counted, counted_variables, joint_states, range_length, table_parameters
+from symbn.model.counts import Counted, count_term, range_end, counted_variables, joint_states, range_length, table_parameters
 from symbn.model.network import Network
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.prose import Grid, Paragraph, Prose, joined
-from symbn.terms.names import indexed
+from symbn.terms.names import indexed, split_index
 from symbn.terms.numerals import as_fraction
 from symbn.terms.text import text
-from symbn.terms.types import ONE, TWO, Add, Call, Factor, Span, Compare, Neg, Phrase, Pow, Prob, Symbol, Term, Var
-from symbn.terms.types import as_vars, phrase, product_of, sum_of
+from symbn.terms.walk import symbols_in
+from symbn.terms.types import (
+    ONE,
+    TWO,
+    Add,
+    Call,
+    Compare,
+    Factor,
+    Neg,
+    Phrase,
+    Pow,
+    Prob,
+    Span,
+    Symbol,
+    Term,
+    Var,
+    as_vars,
+    phrase,
+    product_of,
+    sum_of,
+)
 
 
 @rule()
@@ -63,14 +81,20 @@ def count_parameters(use: Use) -> Rewrite:
         count = table_parameters(use.network, counted.node)
         value = term_of(value_of(count)) if isinstance(value_of(count), Fraction) else count
         tables = counted.length if unshared else ONE
-        totals.append(value if tables == ONE else product_of([tables, value]))
+        totals.append(value if tables == ONE else product_of(sorted([tables, value], key=lambda part: bool(symbols_in(part)))))
         parents = joined(as_vars(counted.node.parents), ", ") or ("none",)
-        named = (counted.label,) if counted.label in (Var(counted.node.name),) else (Var(counted.node.name), " in ", counted.label)
-        rows.append((named, parents, _worked(count, value), *([(tables,)] if repeated else [])))
+        rows.append((_described(counted), parents, _worked(count, value), *([(tables,)] if repeated else [])))
     header = ["variable", "parents", *(["free parameters a table", "tables"] if repeated else ["free parameters"])]
     grid = Grid(tuple((words,) for words in header), tuple(rows))
     flat = (part for total in totals for part in (total.terms if isinstance(total, Add) else (total,)))
     return Rewrite(sum_of(flat), exhibits=(grid, *_savings(variables)))
+
+
+def _described(counted: Counted) -> Prose:
+    if not isinstance(counted.label, Span):
+        return (counted.label,)
+    counter = Symbol(str(split_index(counted.node.name)[1]))
+    return (Var(counted.node.name), " for ", counter, f" from {counted.label.first} to ", range_end(counted.label.last))
 
 
 def _savings(variables: Sequence[Counted]) -> list[Paragraph]:
@@ -109,7 +133,7 @@ def count_family(use: Use) -> Rewrite:
     for parent in parents:
         if parent.node.size != TWO and not (parent.node.continuous and isinstance(family, Call)):
             raise SymbnError(f"{text(family)} needs parents with two states, and {text(parent.label)} has not")
-    count = expanded_term(sum((value_of(parent.length) for parent in parents), Fraction(0)))
+    count = count_term(sum((value_of(parent.length) for parent in parents), Fraction(0)))
     return Rewrite(Add((count, ONE)) if isinstance(family, Call) else count)
 
 
@@ -130,7 +154,7 @@ def _named(network: Network, items: Sequence[Term]) -> list[Counted]:
             length = range_length(item)
             if isinstance(length, Fraction) and length < 1:
                 raise SymbnError(f"the range {text(item)} runs backwards")
-            found.append(Counted(item, network.node(indexed(item.base, item.first)), expanded_term(length)))
+            found.append(Counted(item, network.node(indexed(item.base, item.first)), count_term(length)))
         elif isinstance(item, Symbol | Var):
             found.append(Counted(item, network.node(item.name)))
         else:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from symbn.errors import SymbnError, listed, shortened
 from symbn.exact.matrices import Matrix
 from symbn.exact.quantities import as_matrix, quantity_of
-from symbn.exact.ratio import Value
 from symbn.exact.values import is_zero
 from symbn.learning.conjugate import UnknownMean, UnknownPrecision, matrix_term, mean_and_scatter, vector_term
 from symbn.learning.counted import row_events

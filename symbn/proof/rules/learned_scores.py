@@ -36,11 +36,15 @@ def compared_graphs(network: Network, question: Term) -> tuple[list[Family], lis
     if not isinstance(question, Phrase) or question.words[0] != "bayes factor":
         raise SymbnError("this is not a question about a Bayes factor")
     if any(len(group.items) != 1 for group in question.groups):
-        raise SymbnError("a Bayes factor is for one graph against one other, as in `bayes factor [A][B|A] against [A][B]`")
+        raise SymbnError(
+            "a Bayes factor is for one graph against one other, as in `bayes factor [A][B|A] against [A][B]`"
+        )
     first, *rest = (families_of(network, group.items[0]) for group in question.groups)
     second = rest[0] if rest else own_families(network)
     if odd := sorted(dict(first).keys() ^ dict(second).keys()):
-        raise SymbnError(f"both graphs have to be on the same variables, but only one has {listed(map(name_text, odd))}")
+        raise SymbnError(
+            f"both graphs have to be on the same variables, but only one has {listed(map(name_text, odd))}"
+        )
     for (name, parents), other in zip(first, second, strict=True):
         if (name, parents) != other:
             learned_table(network.node(name))
@@ -58,7 +62,9 @@ def decompose_data(use: Use) -> Rewrite:
 def ratio_of_scores(use: Use) -> Rewrite:
     """bayes factor G1 against G2 = the product of the scores in G1, over that in G2; shared scores cancel"""
     first, second = compared_graphs(use.network, use.term)
-    above, below = ([score_term(one) for one in own if one not in other] for own, other in ((first, second), (second, first)))
+    above, below = (
+        [score_term(one) for one in own if one not in other] for own, other in ((first, second), (second, first))
+    )
     posed = Div(Prob((DATA,), (FIRST,)), Prob((DATA,), (SECOND,)))
     shared = len(above) < len(first)
     quotient = Div(product_of(above), product_of(below)) if above else product_of(())
@@ -103,7 +109,9 @@ def beta_ratios(use: Use) -> Rewrite:
                 counts = [value_of(new) - value_of(old) for new, old in zip(after, before, strict=True)]
                 whole = all(isinstance(count, Fraction) and count.denominator == 1 and count >= 0 for count in counts)
                 use.require(whole, "the arguments have to differ by whole numbers")
-                use.require({-1, 0}.isdisjoint(sign(value_of(old)) for old in before), "the arguments have to be positive")
+                use.require(
+                    {-1, 0}.isdisjoint(sign(value_of(old)) for old in before), "the arguments have to be positive"
+                )
                 use.require_nonzero(sum(map(value_of, before), Fraction(0)))
                 return term_of(score([ScoredRow(before, counts)]))
         use.fail("the rule applies to a product of ratios of beta functions")

@@ -64,7 +64,9 @@ def theta(entry: Prob) -> Call:
 def located_row(network: Network, row: Term) -> tuple[Counted, int]:
     """The table and the number of the row `P(X | the states of its parents)`."""
     if not (isinstance(row, Prob) and network.is_entry(row) and isinstance(own := row.events[0], Var)):
-        raise SymbnError(f"{text(row)} is not a row of a table: that is a variable, given a state of each of its parents")
+        raise SymbnError(
+            f"{text(row)} is not a row of a table: that is a variable, given a state of each of its parents"
+        )
     table = learned_table(network.node(own.name))
     return table, table.row_of(network.locate(Prob((Is(own.name, network.states(own.name)[0]),), row.given), {})[1])
 
