@@ -6,55 +6,62 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from symbn.model.network import Network
-from symbn.proof.derivation import Shown, Worked
-from symbn.prose import Prose, joined
+from symbn.prose import Block, Equations, Paragraph, Prose, joined
+from symbn.render.blocks import mapped, mapped_prose, on_terms, terms_in
 from symbn.render.elision import elided_items
-from symbn.terms.types import Call, Prob, Sum, Symbol, Term, Var, as_vars
-from symbn.terms.walk import rewritten, subterms, symbols_in
+from symbn.terms.text import text
+from symbn.terms.types import Call, Factor, Items, Prob, Sum, Symbol, Term, Var, as_vars
+from symbn.terms.walk import rewritten, subterms
 
-_LONGEST_EVIDENCE = 4
+_FEWEST_EVENTS = 4
+_LONGEST_EVIDENCE = 50
+"""In characters."""
 _LONGEST_SUM = 6
 
 
 class Abbreviations:
     """The names that one solution uses. They are for display alone: the derivation is checked in full."""
 
-    def __init__(self, network: Network, worked: Worked) -> None:
-        self.named: list[tuple[str, tuple[Term, ...]]] = []
-        shown = [item.lemma for item in worked.outline if isinstance(item, Shown) and item.equations]
-        lines = [step.result for lemma in shown for step in lemma.steps]
-        taken = set(symbols_in(*lines))
-        question = worked.question.term
+    def __init__(self, network: Network, question: Term, solution: Sequence[Block]) -> None:
+        self._named: list[tuple[str, tuple[Term, ...]]] = []
+        self._used: dict[str, None] = {}
+        self._explained = 0
+        parts = [part for term in (question, *terms_in(*solution)) for part in subterms(term)]
+        taken = {part.name for part in parts if isinstance(part, Symbol | Factor)}
         evidence = question.given if isinstance(question, Prob | Call) else ()
         if isinstance(question, Prob) and not evidence:
             evidence = question.events
-        if len(elided_items(evidence)) > _LONGEST_EVIDENCE and not all(isinstance(event, Var) for event in evidence):
-            self.named.append((next(_fresh("e", network, taken)), evidence))
-        self._of_evidence = len(self.named)
-        sums = {
-            frozenset(part.variables): part.variables
-            for line in lines
-            for part in subterms(line)
-            if isinstance(part, Sum)
-        }
-        letters = _fresh("h", network, taken)
+        printed = elided_items(evidence)
+        is_long = len(printed) > _FEWEST_EVENTS and len(text(Items(printed))) > _LONGEST_EVIDENCE
+        if is_long and not all(isinstance(event, Var) for event in evidence):
+            self._named.append((next(_fresh("e", network, taken)), evidence))
+        sums = {frozenset(part.variables): part.variables for part in parts if isinstance(part, Sum)}
+        letters = _fresh("hzu", network, taken)
         for variables in sorted(sums.values(), key=len):
             if len(elided_items(self._shorter(as_vars(variables)))) > _LONGEST_SUM:
-                self.named.insert(0, (next(letters), as_vars(variables)))
+                self._named.insert(0, (next(letters), as_vars(variables)))
+        self._used.clear()
 
-    def evidence_sentence(self) -> Prose:
-        """Part of the question, since its heading uses the name."""
-        if not self._of_evidence:
-            return ()
-        name, events = self.named[-1]
-        return ("Here ", Symbol(name), " stands for ", *joined(elided_items(events), ", "), ".")
+    def in_prose(self, prose: Prose) -> tuple[Prose, tuple[Block, ...]]:
+        """The text with the names, and a paragraph that explains them."""
+        return mapped_prose(prose, on_terms(self._applied)), tuple(self._explanation())
 
-    def sentence(self, with_evidence: bool) -> Prose:
-        named = self.named[::-1][0 if with_evidence else self._of_evidence :]
-        clauses = [(Symbol(name), " for ", *joined(elided_items(items), ", ")) for name, items in named]
-        return ("Write ", *joined(clauses, "; and ", "; "), ".") if clauses else ()
+    def in_blocks(self, blocks: Sequence[Block]) -> Iterator[Block]:
+        """Each name is explained after the first equations that use it."""
+        for block in blocks:
+            yield mapped(block, on_terms(self._applied)) if self._named else block
+            if isinstance(block, Equations):
+                yield from self._explanation()
+        yield from self._explanation()
 
-    def applied(self, term: Term) -> Term:
+    def _explanation(self) -> Iterator[Paragraph]:
+        fresh, self._explained = list(self._used)[self._explained :], len(self._used)
+        members = dict(self._named)
+        clauses = [(Symbol(name), " stands for ", *joined(members[name], ", ")) for name in fresh]
+        if clauses:
+            yield Paragraph(("Here ", *joined(clauses, "; and ", "; "), "."))
+
+    def _applied(self, term: Term) -> Term:
         def change(part: Term) -> Term | None:
             if isinstance(part, Prob):
                 return Prob(self._shorter(part.events), self._shorter(part.given))
@@ -64,19 +71,23 @@ class Abbreviations:
                 names = tuple(
                     item.name for item in self._shorter(as_vars(part.variables)) if isinstance(item, Var | Symbol)
                 )
-                return Sum(names, self.applied(part.body), part.operator)
+                return Sum(names, self._applied(part.body), part.operator)
             return None
 
-        return rewritten(term, change) if self.named else term
+        return rewritten(term, change) if self._named else term
 
     def _shorter(self, items: Sequence[Term]) -> tuple[Term, ...]:
-        for name, members in self.named:
+        for name, members in self._named:
             if len(members) <= len(items) and (group := set(members)) <= set(items):
                 first = next(index for index, item in enumerate(items) if item in group)
                 items = [*items[:first], Symbol(name), *(item for item in items[first:] if item not in group)]
+                self._used[name] = None
         return tuple(items)
 
 
-def _fresh(letter: str, network: Network, taken: set[str]) -> Iterator[str]:
+def _fresh(letters: str, network: Network, taken: set[str]) -> Iterator[str]:
+    """The first of the letters that nothing else is named after, alone and then numbered."""
+    stems = {name.rstrip("0123456789") for name in (*taken, *network.nodes, *network.templates)}
+    letter = next((letter for letter in letters if letter not in stems), letters[0])
     names = (letter + (str(number) if number else "") for number in itertools.count())
     return (name for name in names if name not in network and name not in taken)

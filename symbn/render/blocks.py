@@ -19,6 +19,23 @@ def mapped_prose(parts: Prose, change: Change) -> Prose:
     return tuple(new for part in parts for new in change(part))
 
 
+def parts_of(*blocks: Block) -> list[Inline]:
+    """All that is always shown, in reading order."""
+    found: list[Inline] = []
+
+    def noted(part: Inline) -> Prose:
+        found.append(part)
+        return (part,)
+
+    for block in blocks:
+        mapped(Equations(block.rows) if isinstance(block, Equations) else block, noted)
+    return found
+
+
+def terms_in(*blocks: Block) -> list[Term]:
+    return [part for part in parts_of(*blocks) if isinstance(part, Term)]
+
+
 def mapped(block: Block, change: Change, exact_only: bool = False) -> Block:
     """The block with each inline part replaced. In equations, a term has to stay one term.
 

@@ -15,14 +15,13 @@ from symbn.render.figures import (
     MOST_EXPONENTIALS_IN_WORKING,
     decimal_form,
     exponentials,
-    is_unfinished_division,
     readable,
 )
 from symbn.render.notation import numbers_respelt
 from symbn.render.style import Style
 from symbn.terms.binding import assignments, bound
 from symbn.terms.numerals import as_fraction, integer_text
-from symbn.terms.types import Cases, Compare, Is, Phrase, State, Term, Var
+from symbn.terms.types import Cases, Compare, Div, Is, Phrase, State, Term, Var
 from symbn.terms.walk import subterms
 
 _MOST_CELLS_AS_EQUATIONS = 8
@@ -133,7 +132,7 @@ def _rows(left: Term, lines: list[tuple[Term, Prose]], is_answer: bool, style: S
 def _is_respelling(before: Term, after: Term) -> bool:
     """Whether only the way of writing a number changed. A division that is carried out is a step."""
     value = as_fraction(after)
-    return value is not None and as_fraction(before) == value and not is_unfinished_division(before)
+    return value is not None and as_fraction(before) == value and (before == after or not isinstance(before, Div))
 
 
 def _decimal(value: Term, style: Style) -> tuple[str, Term] | None:

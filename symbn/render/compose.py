@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from symbn.exact.values import parameters_of
 from symbn.model.network import Network
 from symbn.proof.derivation import Shown, Worked
 from symbn.prose import (
@@ -24,9 +23,9 @@ from symbn.prose import (
     joined,
 )
 from symbn.render.abbreviations import Abbreviations
-from symbn.render.blocks import Change, mapped, mapped_prose, on_terms
+from symbn.render.blocks import Change, mapped, mapped_prose, on_terms, parts_of
 from symbn.render.chains import chain_blocks
-from symbn.render.elision import elided
+from symbn.render.elision import elided, elided_prose
 from symbn.render.figures import LONGEST_IN_WORKING, decimal_form, readable
 from symbn.render.matrices import LargeMatrices
 from symbn.render.model_blocks import model_blocks
@@ -93,19 +92,12 @@ def compose(
         _problem(network, worked, f"({_letters(index)})" if len(solutions) > 1 else "", style, folding)
         for index, worked in enumerate(solutions)
     ]
-    cited: set[int] = set()
-
-    def noted(part: Inline) -> Prose:
-        if isinstance(part, Cite):
-            cited.add(part.lemma)
-        return (part,)
-
     blocks = [block for problem in problems for block in problem.solution]
-    for block in blocks:
-        mapped(replace(block, finer=()) if isinstance(block, Equations) else block, noted)
+    cited = {part.lemma for part in parts_of(*blocks) if isinstance(part, Cite)}
     displayed = [block.lemma for block in blocks if isinstance(block, Equations) and block.lemma in cited]
     numbers = {lemma: number for number, lemma in enumerate(displayed, 1) if lemma}
-    settled = _settling(network, solutions, numbers, style)
+    events = Events(network, style)
+    settled = _settling(events, solutions, numbers, style)
 
     matrices = LargeMatrices()
 
@@ -115,8 +107,8 @@ def compose(
                 replace(block, lemma=None) if isinstance(block, Equations) and block.lemma not in cited else block,
                 settled,
             )
-            for whole in _with_pictures(blocks, style)
-            for block in matrices.set_apart(whole)
+            for whole in _shown(blocks, style)
+            for block in matrices.set_apart(events.in_columns(whole))
         )
 
     head = finished(_respelt(block, style) for block in model)
@@ -132,11 +124,9 @@ def compose(
     return Document(network.title, head, tuple(problems), numbers, style)
 
 
-def _settling(network: Network, solutions: Sequence[Worked], numbers: Mapping[int, int], style: Style) -> Change:
+def _settling(events: Events, solutions: Sequence[Worked], numbers: Mapping[int, int], style: Style) -> Change:
     """Turns an inline part into what is printed."""
     starts = {lemma.number: lemma.start for worked in solutions for lemma in worked.lemmas}
-    values = () if style.events == "equals" else network.non_negative
-    events = Events(network, style, frozenset(name for value in values for name in parameters_of(value)))
 
     def settled(part: Inline) -> Prose:
         match part:
@@ -153,9 +143,11 @@ def _settling(network: Network, solutions: Sequence[Worked], numbers: Mapping[in
     return settled
 
 
-def _with_pictures(blocks: Iterable[Block], style: Style) -> Iterator[Block]:
+def _shown(blocks: Iterable[Block], style: Style) -> Iterator[Block]:
     for block in blocks:
-        if not isinstance(block, Picture):
+        if isinstance(block, Paragraph):
+            yield Paragraph(elided_prose(block.prose))
+        elif not isinstance(block, Picture):
             yield block
         elif style.pictures != "none" and _can_be_drawn(shown := replace(block, abridged=True)):
             yield replace(shown, caption=block.caption or key_to_marks(block))
@@ -170,23 +162,21 @@ def _can_be_drawn(picture: Picture) -> bool:
 
 
 def _problem(network: Network, worked: Worked, label: str, style: Style, folding: bool) -> Problem:
-    names = Abbreviations(network, worked)
-    abbreviated = on_terms(names.applied)
-    blocks: list[Block] = []
+    body = list(_body(network, worked, style, folding)) if style.solutions else []
     wording = worked.question.wording
-    if style.solutions:
-        if sentence := names.sentence(with_evidence=bool(wording)):
-            blocks.append(Paragraph(sentence))
-        for block in _body(network, worked, style, folding):
-            block = mapped(block, abbreviated) if names.named else block
-            if isinstance(block, Paragraph) and blocks and isinstance(last := blocks[-1], Paragraph):
-                blocks[-1] = Paragraph((*last.prose, " ", *block.prose))
-            else:
-                blocks.append(block)
-    if wording:
-        return Problem(label, worded(network, wording, worked.question.place), True, (), tuple(blocks))
-    given = (Paragraph(sentence),) if (sentence := names.evidence_sentence()) else ()
-    return Problem(label, mapped_prose(_with_route(worked), abbreviated), False, given, tuple(blocks))
+    if wording and body:
+        body.insert(0, Paragraph(_with_route(worked)))  # a "Yes" or "No" answers this, and not the author's words
+    names = Abbreviations(network, worked.question.term, body)
+    question, given = (
+        (worded(network, wording, worked.question.place), ()) if wording else names.in_prose(_with_route(worked))
+    )
+    blocks: list[Block] = []
+    for block in names.in_blocks(body):
+        if isinstance(block, Paragraph) and blocks and isinstance(last := blocks[-1], Paragraph):
+            blocks[-1] = Paragraph((*last.prose, " ", *block.prose))
+        else:
+            blocks.append(block)
+    return Problem(label, question, bool(wording), given, tuple(blocks))
 
 
 def _body(network: Network, worked: Worked, style: Style, folding: bool) -> Iterator[Block]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symbn.prose import Inline, Prose
 from symbn.terms import types as t
 from symbn.terms.text import text
 from symbn.terms.walk import symbols_in, variables_in
@@ -35,6 +36,38 @@ def elided(term: t.Term) -> t.Term:
     if isinstance(term, _LISTS) and len(new) >= _FEWEST_ITEMS:
         return replace(term, **{field: elided_items(getattr(term, field)) for field in term.nested})  # type: ignore[arg-type]
     return term
+
+
+def elided_prose(prose: Prose) -> Prose:
+    """The same for terms that running text lists with commas."""
+    kept: list[Inline] = []
+    start = 0
+    while start < len(prose):
+        end = start
+        while (
+            isinstance(prose[end], t.Term)
+            and prose[end + 1 : end + 2] in ((", ",), (" and ",))
+            and _has_term(prose, end + 2)
+        ):
+            end += 2
+            if prose[end - 1] == " and ":
+                break
+        items = [part for part in prose[start : end + 1] if isinstance(part, t.Term)]
+        fewer = elided_items(items)
+        if len(fewer) < len(items):
+            kept += (
+                (t.Items(fewer),)
+                if fewer[-2] == DOTS or prose[end - 1] == ", "
+                else (t.Items(fewer[:-1]), " and ", fewer[-1])
+            )
+        else:
+            kept += prose[start : end + 1]
+        start = end + 1
+    return tuple(kept)
+
+
+def _has_term(prose: Prose, at: int) -> bool:
+    return at < len(prose) and isinstance(prose[at], t.Term)
 
 
 def elided_items(items: Sequence[t.Term]) -> tuple[t.Term, ...]:

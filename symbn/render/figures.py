@@ -26,7 +26,7 @@ def readable(term: Term, longest: int, digits: int) -> tuple[Term, bool]:
     def change(part: Term) -> Term | None:
         nonlocal changed
         value = as_fraction(part) if isinstance(part, Number | Div) else None
-        if value is None or (isinstance(part, Number) and part.written) or is_unfinished_division(part):
+        if value is None or (isinstance(part, Number) and part.written) or _is_unfinished_division(part):
             return None
         if all(_length(side) <= longest for side in part.children() or (part,)):
             return part
@@ -41,7 +41,7 @@ def readable(term: Term, longest: int, digits: int) -> tuple[Term, bool]:
     return rewritten(term, change), changed
 
 
-def is_unfinished_division(term: Term) -> bool:
+def _is_unfinished_division(term: Term) -> bool:
     """Of one decimal by another, as opposed to a fraction."""
     return isinstance(term, Div) and any((as_fraction(side) or Fraction(0)).denominator > 1 for side in term.children())
 

@@ -134,6 +134,8 @@ class _Writer:
             for block in run:
                 if isinstance(block, Paragraph) and isinstance(previous, Paragraph):
                     yield ""
+                elif isinstance(block, Equations) and isinstance(previous, Equations):
+                    yield r"\vspace{-1.5\baselineskip}"  # or an empty line stands between them
                 yield self.block(block)
                 previous = block
 

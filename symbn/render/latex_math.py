@@ -302,6 +302,8 @@ def _starts_with_digit(term: t.Term) -> bool:
 
 
 def _needs_sign(factor: t.Term) -> bool:
+    if isinstance(factor, t.Pow):
+        return _needs_sign(factor.base)
     return isinstance(factor, t.Div) or (isinstance(factor, t.Add) and not symbols_in(factor))
 
 

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from symbn.prose import Block, Equations, Grid, Paragraph, Prose, Row
-from symbn.render.blocks import mapped, on_terms
+from symbn.render.blocks import mapped, on_terms, terms_in
 from symbn.render.latex_math import Typesetter, matrix_rows
 from symbn.render.latex_width import width
 from symbn.render.notation import Shorthand, spelt
@@ -45,10 +45,7 @@ class LargeMatrices:
 
 
 def _has_matrix(block: Block) -> bool:
-    if isinstance(block, Equations):
-        terms = [side for row in block.rows for side in (row.left, *(term for _, term in row.links)) if side]
-    else:
-        terms = [part for part in block.prose if isinstance(part, Term)] if isinstance(block, Paragraph) else []
+    terms = terms_in(block) if isinstance(block, Equations | Paragraph) else []
     return any(isinstance(part, Vector) for term in terms for part in subterms(term))
 
 

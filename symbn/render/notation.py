@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from symbn.exact.values import parameters_of
 from symbn.graph.separation import Meeting
 from symbn.model.network import Network
+from symbn.model.node import Node
+from symbn.prose import Block, Grid, Prose
 from symbn.render.latex_names import name_latex, state_latex
+from symbn.render.numbered import split_number
 from symbn.render.style import Style
 from symbn.terms.names import indexed, name_text, split_index, state_text
 from symbn.terms.numerals import as_fraction, decimal_places, decimal_term, fraction_term
-from symbn.terms.types import Call, Compare, Div, Is, Items, Number, Phrase, Pow, Prob, Term
+from symbn.terms.types import Call, Compare, Div, Is, Items, Number, Phrase, Pow, Prob, State, Term, Var
 from symbn.terms.walk import rewritten, variables_in
 
 _COLLIDER_WORDS = {"head-to-head": "a collider", "head-to-tail": "the middle of a chain", "tail-to-tail": "a fork"}
@@ -54,10 +58,11 @@ def numbers_respelt(term: Term, style: Style) -> Term:
 class Events:
     """Spells the events of one sheet."""
 
-    def __init__(self, network: Network, style: Style, parameters: frozenset[str] = frozenset()) -> None:
+    def __init__(self, network: Network, style: Style) -> None:
         self.network = network
         self.style = style
-        self.parameters = parameters
+        values = () if style.events == "equals" else network.non_negative
+        self.parameters = {name for value in values for name in parameters_of(value)}
         bases = {split_index(node.name)[0] for node in network.written_nodes}
         self.lower_case = Counter(base.lower() for base in bases)
 
@@ -69,22 +74,35 @@ class Events:
 
         return term if (self.style.events, self.style.probability) == ("equals", "p") else rewritten(term, change)
 
+    def in_columns(self, block: Block) -> Block:
+        """In a table, the states under a variable's name."""
+        if not isinstance(block, Grid) or self.style.events == "equals":
+            return block
+
+        def cell(head: Prose, content: Prose) -> Prose:
+            match head, content:
+                case (Var(name),), (State(state),):
+                    return (self.shorthand(Is(name, state)) or content[0],)
+            return content
+
+        return replace(block, rows=tuple(tuple(map(cell, block.header, row)) for row in block.rows))
+
     def shorthand(self, event: Is) -> Shorthand | None:
         """None where `F=0` has to stay, because the short form does not fit the variable or could be misread."""
         base, index = split_index(event.variable)
-        if self.style.events == "equals" or event.variable not in self.network or self.lower_case[base.lower()] > 1:
+        node = self._like(event.variable)
+        if self.style.events == "equals" or node is None or self.lower_case[base.lower()] > 1:
             return None
         name = base.lower() if index is None else indexed(base.lower(), index)
-        states = (self.network.templates.get(base) if index else None) or self.network.node(event.variable)
         plain, latex = name_text(name), name_latex(name)
         if self.style.events == "superscript":
             if name in self.parameters:
                 return None
-            prefixed = all(re.fullmatch(rf"{re.escape(base.lower())}\d+", state) for state in states.states)
+            prefixed = all(re.fullmatch(rf"{re.escape(base.lower())}\d+", state) for state in node.states)
             state = event.state.removeprefix(base.lower()) if prefixed else event.state
             return spelt(f"{plain}^{state_text(state)}", f"{latex}^{{{state_latex(state)}}}")
-        on = [state for state in states.states if state.lower() in _ON_STATES]
-        if len(states.states) != 2 or len(on) != 1:
+        on = [state for state in node.states if state.lower() in _ON_STATES]
+        if len(node.states) != 2 or len(on) != 1:
             return None
         if self.style.events == "signs":
             sign = "+" if event.state in on else "-"
@@ -96,10 +114,14 @@ class Events:
     def _is_density(self, term: Prob) -> bool:
         if any(isinstance(event, Compare) and event.relation != "=" for event in term.events):
             return False
-        names = [name for name in variables_in(*term.events) if name in self.network]
-        return any(
-            (self.network.templates.get(split_index(name)[0]) or self.network.node(name)).continuous for name in names
-        )
+        return any(node and node.continuous for node in map(self._like, variables_in(*term.events)))
+
+    def _like(self, name: str) -> Node | None:
+        """The variable, or one with the same states that it stands for under a counter."""
+        base, index = split_index(name)
+        found = self.network.nodes.get(name) or self.network.templates.get(base)
+        numbered = (node for node in self.network.nodes.values() if (split_number(node.name) or ("",))[0] == base)
+        return found or (next(numbered, None) if index else None)
 
 
 def spelt(plain: str, latex: str) -> Shorthand:
