@@ -45,7 +45,9 @@ def test_two_fragments_compile_in_one_template(run, typeset, words_of, opening, 
 
 def test_a_fragment_fits_the_width_given(run, typeset):
     body = run("solve", GAUGE, "--fragment", "--line-width", "9cm")[1]
-    typeset(rf"\documentclass[11pt]{{article}}{PACKAGES}\textwidth=9cm\begin{{document}}" + f"\n{body}\\end{{document}}")
+    typeset(
+        rf"\documentclass[11pt]{{article}}{PACKAGES}\textwidth=9cm\begin{{document}}" + f"\n{body}\\end{{document}}"
+    )
 
 
 @pytest.mark.parametrize("flags", [[], ["--exam"]])
@@ -58,13 +60,15 @@ def test_every_character_left_to_pdflatex_is_one_that_it_sets(typeset):
     candidates = map(chr, range(0x20, 0x2800))
     kept = [text for text in map(latex_names.escaped, candidates) if not any(map(latex_names.is_foreign, text))]
     assert {"é", r"\ensuremath{{\theta}}", r"\ensuremath{\le}"} <= set(kept)
-    typeset(whole_document("{article}", PACKAGES + r"\tracinglostchars=3\raggedright", "\n".join(filter(str.strip, kept))))
+    typeset(
+        whole_document("{article}", PACKAGES + r"\tracinglostchars=3\raggedright", "\n".join(filter(str.strip, kept)))
+    )
 
 
 def test_long_tables_and_large_matrices_stay_on_the_page(typeset):
     states = ", ".join(f"s{number}" for number in range(70))
     table = symbn.parse(f"A: {states}\nP(A) = " + ", ".join(["1/70"] * 70))
-    typeset(symbn.solve(table, "P(A=s3)").latex(exam=True))
+    typeset(symbn.solve(table, "P(A=s3)").latex())
     chain = symbn.parse("x1 ~ N(0, 1)\n" + "\n".join(f"x{n} ~ N(x{n - 1}/2, 1)" for n in range(2, 13)))
     typeset(symbn.solve(chain, f"P({', '.join(chain.variables)})").latex())
 

@@ -41,7 +41,7 @@ def test_notation_changes_the_page_and_not_the_derivation(notation, present, abs
 
 
 def test_each_level_of_detail_adds_lines():
-    brief, normal, full = (gauge(f"detail={level}").latex().count("&=") for level in ("brief", "normal", "full"))
+    brief, normal, full = (str(gauge(f"detail={level}")).count(" = ") for level in ("brief", "normal", "full"))
     assert brief < normal < full
 
 

@@ -123,7 +123,7 @@ def _line_text(term: t.Term) -> str:
         case t.Series(items):
             return "; ".join(map(text, items)) or "none"
         case t.Labelled(label, value):
-            return f"{text(label)}: {text(value)}"
+            return f"{text(label)}: {_operand(value, Binds.OR)}"
         case t.Graph(families):
             return "".join(
                 f"[{name_text(child)}{'|' if parents else ''}{':'.join(map(name_text, parents))}]"
