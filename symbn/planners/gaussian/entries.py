@@ -26,22 +26,31 @@ _LARGEST_CELL = 12
 _LARGEST_IN_A_NAMED_FORM = 3
 
 
-def work_out(proof: Proof, terms: Iterable[Term], shown: bool = True) -> list[Lemma]:
+def work_out(proof: Proof, terms: Iterable[Term]) -> list[Lemma]:
     """A lemma for each of some moments, with all that they need before them."""
-    terms = list(terms)
+    terms = list(dict.fromkeys(terms))
     drafts = _in_order(proof, terms)
     narrator = Narrator(proof, drafts)
-    left_out = range(_FIRST_CHAINS_SHOWN, len(drafts) - 1) if len(drafts) > _MOST_CHAINS_SHOWN else range(0)
+    left_out = range(_FIRST_CHAINS_SHOWN, len(drafts) if len(drafts) > _MOST_CHAINS_SHOWN else 0)
+    unprinted: set[Lemma] = set()
     for number, draft in enumerate(drafts):
         if proof.known(draft.start):
             continue
-        show = shown and number not in left_out and _fits_on_a_page(draft)
-        if show:
+        if number in left_out and draft.start not in terms and not _is_block(draft, terms):
+            narrator.skip()
+            unprinted.add(conclude(draft, show=False))
+        else:
             narrator.introduce(draft)
-        elif shown and left_out and number == left_out.start:
-            narrator.skip(len(left_out))
-        conclude(draft, show)
-    return [lemma for term in terms if (lemma := proof.known(term))]
+            conclude(draft)
+    lemmas = [lemma for term in terms if (lemma := proof.known(term))]
+    if unprinted:  # a later question cannot refer to them
+        proof.page.results[:] = [lemma for lemma in proof.page.results if lemma not in unprinted]
+    return lemmas
+
+
+def _is_block(draft: Draft, terms: Sequence[Term]) -> bool:
+    """Whether a chain gathers entries into one of the few matrices from which an answer is put together."""
+    return draft.steps[0].rule == "entrywise" and len(terms) <= 2
 
 
 def _in_order(proof: Proof, terms: Sequence[Term]) -> list[Draft]:
@@ -59,10 +68,6 @@ def _in_order(proof: Proof, terms: Sequence[Term]) -> list[Draft]:
             drafts[term] = opened(proof, term)
             waiting += reversed(moments_in(drafts[term].line))
     return list(ordered.values())
-
-
-def _fits_on_a_page(draft: Draft) -> bool:
-    return draft.start == draft.proof.goal or size(draft.line) <= 10 * _LARGEST_COMPARED
 
 
 def conclude(draft: Draft, show: bool = True, lemmas: Sequence[Lemma] = ()) -> Lemma:

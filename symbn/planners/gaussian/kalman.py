@@ -20,8 +20,11 @@ from symbn.planners.gaussian.wording import explain_noise, is_first_time
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.gaussian_conditioning import gain
+from symbn.proof.rules.gaussian_moments import is_moment
 from symbn.prose import Detail, Equations, Prose, Row, joined
 from symbn.terms.names import Index, indexed, split_index
+from symbn.terms.numerals import integer
+from symbn.terms.text import text
 from symbn.terms.types import Call, Compare, Span, Symbol, Term, Var
 from symbn.terms.walk import outermost, symbols_in, variables_in
 
@@ -78,14 +81,24 @@ def by_kalman_filter(proof: Proof, term: Call) -> Lemma | None:
     formulas = _recursion(proof, kalman)
     forward = _forward(kalman, max(time, *kalman.seen))
     backward = _backward(kalman, time)
-    asked = [entry.quantity for step in (*forward.values(), *backward.values()) for entry in step]
-    fresh = {time: step for time, step in forward.items() if not all(proof.known(entry.quantity) for entry in step)}
-    work_out(proof, (part for quantity in asked for part in moments_in(quantity)), shown=False)
     names = {entry.quantity: entry.name for step in (*forward.values(), *backward.values()) for entry in step}
-    show_time_steps(proof, "Step by step,", fresh, names, formulas, kalman.seen)
-    if backward:
-        _smooth(proof, kalman, backward, names)
-    return _answer(proof, term, names)
+    with proof.aside():
+        for quantity in names:
+            work_out(proof, moments_in(quantity))
+        lemmas = {quantity: proof.known(quantity) or conclude(proof.chain(quantity)) for quantity in names}
+    values = {names[quantity]: lemma.end for quantity, lemma in lemmas.items()}
+    show_time_steps(proof, "Step by step,", _not_yet_shown(proof, forward), values, formulas, kalman.seen)
+    if backward := _not_yet_shown(proof, backward):
+        _smooth(proof, kalman, backward, names, lemmas)
+    proof.say("What is asked for is ", names[term], ".")
+    draft = proof.chain(term).apply("cite", lemmas=[lemmas[term]], explained=False)
+    if not is_readable(draft.line, True):
+        proof.say("The recursion gives it, but written out it is too long to print.")
+    return draft.finish(show=is_readable(draft.line, True))
+
+
+def _not_yet_shown(proof: Proof, steps: Mapping[int, list[Entry]]) -> dict[int, list[Entry]]:
+    return {time: step for time, step in steps.items() if is_first_time(proof, text(step[-1].quantity))}
 
 
 def _recognised(proof: Proof, term: Call) -> Filter | None:
@@ -120,7 +133,8 @@ def _recognised(proof: Proof, term: Call) -> Filter | None:
 def _recursion(proof: Proof, kalman: Filter) -> dict[str, Term]:
     """Derive the predict and update steps for any t. Gives each short name's formula, by its stem."""
     now, before = Index(kalman.counter, 0), Index(kalman.counter, -1)
-    start = str(max(proof.network.first_index(kalman.sensor), proof.network.first_index(kalman.state)))
+    first = proof.network.first_index(kalman.state)
+    start = str(max(proof.network.first_index(kalman.sensor), first))
     past, so_far = (Span(kalman.sensor, start, str(before)),), (Span(kalman.sensor, start, str(now)),)
     state, sensor = kalman.at(now), Var(indexed(kalman.sensor, now))
     predicted, filtered, gains = kalman.names(now, past, "bar"), kalman.names(now, so_far), kalman.gain_name(now, past)
@@ -142,8 +156,7 @@ def _recursion(proof: Proof, kalman: Filter) -> dict[str, Term]:
         return lemma
 
     def equations(group: Mapping[Term, Term]) -> Prose:
-        first, second = (Compare("=", name, quantity) for quantity, name in group.items())
-        return (first, " and ", second)
+        return joined(Compare("=", name, quantity) for quantity, name in group.items())
 
     if shown:
         explain_noise(proof, state)
@@ -152,7 +165,7 @@ def _recursion(proof: Proof, kalman: Filter) -> dict[str, Term]:
         equations(filtered),
         (" for what is known of the state after each observation, and ",),
         equations(predicted),
-        (" for just before it. To predict,",),
+        (" for just before it. To predict, for ", Compare(">=", Symbol(kalman.counter), integer(first + 1)), ","),
     )
     for quantity in predicted:
         finished(by_definition(proof.chain(quantity), state))
@@ -165,7 +178,7 @@ def _recursion(proof: Proof, kalman: Filter) -> dict[str, Term]:
     say(("and so",))
     for quantity, lemma in zip(filtered, (mean, across), strict=True):
         draft = proof.chain(quantity).apply("partitioned_gaussian", sensor)
-        *_, (path, _) = outermost(draft.line, lambda part, start=lemma.start: part == start)  # type: ignore[misc]
+        *_, (path, _) = outermost(draft.line, is_moment)
         draft.apply("cite", at=path, lemmas=[lemma])
         for path, _ in outermost(draft.line, _is_transposed_product):
             draft.steps[-1] = replace(draft.steps[-1], detail=Detail.FULL)
@@ -210,7 +223,13 @@ def _backward(kalman: Filter, wanted: int) -> dict[int, list[Entry]]:
     return steps
 
 
-def _smooth(proof: Proof, kalman: Filter, backward: Mapping[int, Sequence[Entry]], names: Mapping[Term, Term]) -> None:
+def _smooth(
+    proof: Proof,
+    kalman: Filter,
+    backward: Mapping[int, Sequence[Entry]],
+    names: Mapping[Term, Term],
+    lemmas: Mapping[Term, Lemma],
+) -> None:
     """The first backward step with its reasons, then the numbers of them all."""
     time = next(iter(backward))
     weight, *smoothed = backward[time]
@@ -223,20 +242,9 @@ def _smooth(proof: Proof, kalman: Filter, backward: Mapping[int, Sequence[Entry]
         Compare("=", weight.name, weight.quantity),
         ". Then",
     )
-    for entry in smoothed:
-        lemma = proof.known(entry.quantity)
-        assert lemma
-        first = replace(lemma.steps[0], result=with_names(lemma.steps[0].result, names), detail=Detail.BRIEF)
-        proof.add(Equations((Row(entry.name, (("=", first.result),), first.reason),)))
+    openings = ((entry.name, lemmas[entry.quantity].steps[0]) for entry in smoothed)
+    proof.add(
+        Equations(tuple(Row(name, (("=", with_names(step.result, names)),), step.reason) for name, step in openings))
+    )
     lead = "and likewise at each earlier time. That gives" if len(backward) > 1 else "That gives"
-    show_time_steps(proof, lead, backward, names, {}, {})
-
-
-def _answer(proof: Proof, term: Term, names: Mapping[Term, Term]) -> Lemma:
-    proof.say("The answer is ", names[term], ":")
-    lemma = proof.known(term)
-    assert lemma
-    if not is_readable(lemma.end, True):
-        proof.say("the formulas above give it, but written out it is too long to print.")
-        return proof.chain(term).apply("cite", lemmas=[lemma]).finish(show=False)
-    return proof.chain(term).apply("cite", lemmas=[lemma], explained=False).finish()
+    show_time_steps(proof, lead, backward, {names[quantity]: lemma.end for quantity, lemma in lemmas.items()}, {}, {})

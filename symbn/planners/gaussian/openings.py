@@ -120,11 +120,11 @@ def _by_partition(draft: Draft, term: Call) -> Draft:
         needed = [Call(name, (quantity,), rest) for name in (("Var",) if value == quantity else ("Var", "E"))]
         proof.say("The observation ", event, " has zero variance", " given the others." if rest else ".")
         return draft.apply("redundant_observation", event, lemmas=list(map(proof.derive, needed)))
-    if (draws := _like_draws(system, term.given)) and draft.attempt("sufficient_mean", *draws):
-        return draft
-    if all(system.length(system.observation(event).quantity) == 1 for event in term.given):
-        return draft.apply("partitioned_gaussian", *term.given)
-    return draft.apply("partitioned_gaussian", term.given[-1])
+    if draws := _like_draws(system, term.given):
+        draft.attempt("sufficient_mean", *draws)
+    given = draft.line.children()[len(term.arguments) :]
+    scalars = all(system.length(system.observation(event).quantity) == 1 for event in given)
+    return draft.apply("partitioned_gaussian", *(given if scalars else given[-1:]))
 
 
 def _like_draws(system: System, given: Sequence[Term]) -> list[Term]:

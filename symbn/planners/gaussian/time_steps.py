@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from symbn.exact.decimals import rounded
-from symbn.planners.gaussian.entries import conclude
 from symbn.planners.gaussian.forms import is_readable
 from symbn.planners.proof import Proof
 from symbn.prose import Equations, Grid, Prose, Row
@@ -44,14 +43,11 @@ def show_time_steps(
     proof: Proof,
     lead: str,
     steps: Mapping[int, Sequence[Entry]],
-    names: Mapping[Term, Term],
+    values: Mapping[Term, Term],
     formulas: Mapping[str, Term],
     seen: Mapping[int, Term],
 ) -> None:
-    """`formulas` are in the counter, by the stem of the name that each gives. Every moment has to be known."""
-    values = {
-        name: (proof.known(quantity) or conclude(proof.chain(quantity), False)).end for quantity, name in names.items()
-    }
+    """`values` are by short name, and `formulas`, which are in the counter, by the stem of the name that each gives."""
     entries = [entry for step in steps.values() for entry in step]
     if not entries or not all(is_readable(values[entry.name], False) for entry in entries):
         return

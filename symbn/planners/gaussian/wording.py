@@ -13,16 +13,16 @@ from symbn.terms.walk import subterms
 _NOISE_RULES = ("independent_noise", "covariance_recursion")
 _METHODS: dict[str, Prose] = {
     "covariance_recursion": (
-        "That gives a recursion: a variable's covariance with any non-descendant is the weighted sum of its parents' "
+        "Hence a recursion: a variable's covariance with any non-descendant is the weighted sum of its parents' "
         "covariances with that one, and its covariance with itself also has its own variance added.",
     ),
     "partitioned_gaussian": (
         "The variables are jointly Gaussian. So an observation moves a mean in proportion to how far it falls from its "
-        "own mean, and lowers a variance by an amount that does not depend on the value seen:",
+        "own mean, and lowers a variance by an amount that does not depend on the value seen.",
     ),
     "sufficient_mean": (
         "The draws differ from their own mean only by noise that is independent of that mean and of everything above "
-        "them, so their mean carries all that they say:",
+        "them, so their mean carries all that they say.",
     ),
 }
 
@@ -32,30 +32,33 @@ class Narrator:
 
     def __init__(self, proof: Proof, drafts: Sequence[Draft]) -> None:
         self.proof = proof
-        self.observed = next((draft for draft in drafts if draft.steps[0].rule == "partitioned_gaussian"), None)
+        self.observed = next((draft for draft in drafts if draft.steps[-1].rule == "partitioned_gaussian"), None)
         self.first = drafts[0] if drafts else None
+        self.skipped = 0
 
     def introduce(self, draft: Draft) -> None:
         proof, rules = self.proof, [step.rule for step in draft.steps]
-        if any(rule in _NOISE_RULES for rule in rules):
-            explain_noise(proof, draft.start)
+        if self.skipped:
+            entries = counted(self.skipped, "more entry", "more entries")
+            proof.say(f"The same rules give {entries}, checked but not printed.")
+            self.skipped = 0
         if draft is self.first and self.observed not in (None, draft) and not _given(draft.start):
             proof.say("First find the moments that are needed, with nothing observed.")
-        for rule in rules:
-            if rule in _METHODS and is_first_time(proof, rule):
-                proof.say(*_METHODS[rule])
-            elif draft is self.observed and draft is not self.first and rule == "partitioned_gaussian":
-                proof.say("Now condition:")
+        if any(rule in _NOISE_RULES for rule in rules):
+            explain_noise(proof, draft.start)
+        new = [rule for rule in rules if rule in _METHODS and is_first_time(proof, rule)]
+        for rule in new:
+            proof.say(*_METHODS[rule])
+        if draft is self.observed and draft is not self.first and not new:
+            proof.say("Now condition.")
         if _averages(draft) and is_first_time(proof, "mean"):
             proof.say(
                 "The mean of the draws has the mean of their noises as its own noise. Those are independent, so its "
                 "variance is that of one draw divided by their number."
             )
 
-    def skip(self, count: int) -> None:
-        self.proof.say(
-            f"The same rules give {counted(count, 'more entry', 'more entries')}, which are not printed. Then"
-        )
+    def skip(self) -> None:
+        self.skipped += 1
 
 
 def explain_noise(proof: Proof, about: Term) -> None:
