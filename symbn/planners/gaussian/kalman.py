@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from symbn import limits
 from symbn.model.gaussian_system import System, system_of
-from symbn.planners.gaussian.entries import work_out
+from symbn.planners.gaussian.entries import conclude, work_out
 from symbn.planners.gaussian.forms import is_readable
 from symbn.planners.gaussian.openings import by_definition, is_filtered, moments_in
 from symbn.planners.gaussian.time_steps import Entry, show_time_steps, with_names
