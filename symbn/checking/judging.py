@@ -4,26 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import NamedTuple
 
 from symbn.checking.claims import claim_verdict
-from symbn.checking.comparing import Examiner
-from symbn.checking.digits import Figures
+from symbn.checking.examples import Example
 from symbn.checking.findings import Fault, Findings, Remark, term_text
-from symbn.checking.meaning import define, is_new_name, meaning
+from symbn.checking.meaning import define, is_new_name, meaning, with_known_names
 from symbn.checking.slips import likely_slip
 from symbn.checking.steps import Ruling, Steps
 from symbn.checking.vocabulary import Vocabulary
 from symbn.checking.work import Side, chains
-from symbn.errors import SymbnError, did_you_mean, shortened
-from symbn.model.table import Table
+from symbn.errors import SymbnError, shortened
+from symbn.exact.values import is_arithmetic, parameters_of, value_of
 from symbn.progress import tracked
 from symbn.terms import types as t
 from symbn.terms.functions import MOMENTS
 from symbn.terms.text import text
-from symbn.terms.walk import symbols_in, with_symbols
+from symbn.terms.walk import outermost, symbols_in, with_symbols
 
-_KEEP_THE_VALUE = ("=", "≈", ":=")
+_KEEP_THE_START = ("=", "≈", ":=", "∝")
 _NORMALISERS = ("alpha", "α", "eta", "η", "Z")
 
 
@@ -36,115 +36,155 @@ def check_sides(vocabulary: Vocabulary, sides: Iterable[Side], file: str) -> Fin
     judge = _Judge(vocabulary, Findings(file))
     for chain in tracked(list(chains(sides)), "Checking"):
         judge.chain(chain)
-    judge.findings.faults.sort(key=lambda fault: fault.line)
-    judge.findings.unchecked.sort(key=lambda remark: remark.line)
+    for found in (judge.findings.faults, judge.findings.unchecked, judge.findings.notes):
+        found.sort(key=lambda item: item.line)
     return judge.findings
 
 
 class _Judge:
     def __init__(self, vocabulary: Vocabulary, findings: Findings) -> None:
-        network = vocabulary.network
         self.findings = findings
         self.vocabulary = vocabulary
-        self.examiner = Examiner(network)
-        figures = Figures(node.law.values for node in network.written_nodes if isinstance(node.law, Table))
-        self.steps = Steps(self.examiner, figures)
+        self.steps = Steps(vocabulary.network)
+        self.section = 0
+        self.example = Example(vocabulary.network)
+        self.in_example: Steps | None = None
+        """Made when a line first needs it."""
 
     def chain(self, sides: Sequence[Side]) -> None:
+        if sides[0].scene:
+            self.vocabulary, self.steps, self.section = Vocabulary(sides[0].scene), Steps(sides[0].scene), -1
+        if sides[0].section != self.section:
+            self.section, self.example, self.in_example = sides[0].section, Example(self.vocabulary.network), None
         start, rest = self.opening(sides)
-        previous, fault, last = start, None, None
+        previous = start
+        first: tuple[Side, Fault] | None = None
+        last: Ruling | None = None
         for side in rest:
-            last, relation = None, "=" if side.relation == ":=" else side.relation or "="
             try:
-                readings = self.readings(side)
-                if relation == "=" and (scaled := self.without_normaliser(readings[0])):
-                    readings, relation = [scaled], "∝"
-                readings = list(map(self.known_names_only, readings))
+                relation, readings = self.link(side)
                 if start is None or previous is None:
                     start = previous = _Read(side.line, readings[0])
                     continue
-                before = start if relation in _KEEP_THE_VALUE or relation == "∝" else previous
-                rulings = [self.steps.ruling(relation, before, previous.term, (side.line, term)) for term in readings]
+                before = start if relation in _KEEP_THE_START else previous
+                steps, last, now = self.ruling(side, relation, before, previous.term, readings)
             except (SymbnError, RecursionError) as error:
                 self.pass_over(side, error)
-                if relation not in _KEEP_THE_VALUE:
+                last = None
+                if side.relation not in _KEEP_THE_START:
                     start = previous = None
                 continue
-            chosen = next((index for index, ruling in enumerate(rulings) if ruling.fault is None), 0)
-            last, term = rulings[chosen], readings[chosen]
-            if last.fault and fault is None:
-                fault = self.explained(replace(last.fault, line=side.line), last, before.term, previous.term, term)
-                wrong_side = side
+            if last.fault and side.inline and _is_a_condition(last.fault):
+                side = replace(side, tentative=True)
+            if last.fault and first is None:
+                first = side, _explained(steps, last, before.term, previous.term, now.term)
             self.count(side, last)
-            previous = _Read(side.line, term)
-            if relation not in _KEEP_THE_VALUE and relation != "∝":
-                start = previous
-        if fault:
-            if last and wrong_side is not rest[-1] and all(side.relation in ("=", "≈", "∝") for side in rest):
-                fault = replace(fault, end_is_right=last.fault is None)
-            self.report(wrong_side, fault)
+            previous = now
+            if relation not in _KEEP_THE_START:
+                start = now
+        if first:
+            side, fault = first
+            ends_on_the_start = side.line != rest[-1].line and all(link.relation in _KEEP_THE_START for link in rest)
+            self.report(side, replace(fault, end_is_right=last.fault is None) if last and ends_on_the_start else fault)
+
+    def link(self, side: Side) -> tuple[str, list[t.Term]]:
+        readings = [meaning(self.vocabulary, term) for term in side.readings(self.vocabulary)]
+        relation = "=" if side.relation in (":=", None) else str(side.relation)
+        strangers = [name for name in symbols_in(readings[0]) if name not in self.vocabulary.parameters]
+        if relation == "=" and strangers and strangers[0] in _NORMALISERS:
+            # `= α p(e | x) p(x)` says that the sides are in proportion.
+            relation, readings = "∝", [with_symbols(term, {strangers[0]: t.ONE}) for term in readings]
+        return relation, [with_known_names(self.vocabulary, term) for term in readings]
+
+    def ruling(
+        self, side: Side, relation: str, before: _Read, previous: t.Term, readings: Sequence[t.Term]
+    ) -> tuple[Steps, Ruling, _Read]:
+        """A line passes if any reading of it does."""
+        found = []
+        for now in (_Read(side.line, term) for term in readings):
+            steps, ruling = self.steps, self.steps.ruling(relation, before, previous, now)
+            if ruling.fault and ruling.fault.counterexample and _has_numbers(before.term, now.term):
+                if self.example.drafts:
+                    steps = self.in_example = self.in_example or Steps(self.example.network())
+                    ruling = steps.ruling(relation, before, previous, now)
+                elif side.supposing and is_arithmetic(now.term):
+                    raise SymbnError("the model has no table for this, and the example gives none that can be read")
+            found.append((steps, ruling, now))
+            if ruling.fault is None:
+                return found[-1]
+        return found[0]
+
+    # The first side of a chain
 
     def opening(self, sides: Sequence[Side]) -> tuple[_Read | None, Sequence[Side]]:
         """What the chain starts from, if that can be read; and the sides that are left to judge."""
         side, *rest = sides
+        relation = rest[0].relation if rest else None
         try:
             if side.relation:
                 raise SymbnError("it continues a chain, but there is none above it")
             head = side.readings(self.vocabulary)[0]
-            if rest and (rest[0].relation == ":=" or (rest[0].relation == "=" and is_new_name(self.vocabulary, head))):
+            is_name = isinstance(head, t.Symbol | t.Factor)
+            if is_name and (relation == ":=" or (relation == "=" and is_new_name(self.vocabulary, head))):
                 side, *rest = rest
                 return self.definition(head, side), rest
             term = meaning(self.vocabulary, head)
-            if isinstance(term, t.Independent | t.Implies):
-                self.claim(side, term)
+            if isinstance(term, t.Independent | t.Implies | t.Series):
+                for claim in term.items if isinstance(term, t.Series) else [term]:
+                    self.claim(side, claim)
                 return None, rest
-            if rest and rest[0].relation in ("=", "≈") and isinstance(term, t.Var | t.Symbol):
-                raise SymbnError(f"this gives {text(term)} a value, which is a supposition and not a claim")
+            if relation in ("=", ":=") and (value := self.supposed(side, term, rest[0])):
+                return _Read(rest[0].line, value), rest[1:]
+            if relation in ("=", "≈") and isinstance(term, t.Var | t.Symbol):
+                return self.assignment(side, term, rest)
             if rest:
-                self.examiner.world_for(term).values(self.known_names_only(term))
+                self.steps.examiner.world_for(term).values(with_known_names(self.vocabulary, term))
             return _Read(side.line, term), rest
         except (SymbnError, RecursionError) as error:
             self.pass_over(side, error)
             return None, rest
 
     def definition(self, head: t.Term, side: Side) -> _Read | None:
-        named = define(self.vocabulary, head, side.readings(self.vocabulary)[0], self.known_names_only)
+        named = define(self.vocabulary, head, side.readings(self.vocabulary)[0])
         if named is None:
             return None
         if side.relation == "=":
             self.findings.notes.append(Remark(side.line, f"taken as the definition of {term_text(named)}"))
         # Worked out now, so that a long run of definitions never nests.
-        self.steps.figures.note(self.examiner.world_for(named).values(named).entries.values())
+        self.steps.figures.note(self.steps.examiner.world_for(named).values(named).entries.values())
         return _Read(side.line, named)
 
-    def claim(self, side: Side, claim: t.Independent | t.Implies) -> None:
-        ruling = claim_verdict(self.examiner, claim)
-        self.count(side, ruling)
-        if ruling.fault:
-            self.report(side, replace(ruling.fault, line=side.line))
-
-    def readings(self, side: Side) -> list[t.Term]:
-        return [meaning(self.vocabulary, term) for term in side.readings(self.vocabulary)]
-
-    def strangers(self, term: t.Term) -> list[str]:
-        return [name for name in symbols_in(term) if name not in self.vocabulary.parameters and name != "data"]
-
-    def known_names_only(self, term: t.Term) -> t.Term:
-        for name in self.strangers(term):
-            offer = did_you_mean(name, [*self.vocabulary.parameters, *self.vocabulary.definitions])
-            raise SymbnError(f"{name} is neither a parameter of the model nor defined above{offer}")
+    def supposed(self, side: Side, entry: t.Term, link: Side) -> t.Term | None:
+        """The value, if the chain gives one to an entry of an example's table."""
+        announced = side.tabled or side.supposing or link.relation == ":="
+        if not announced or not self.example.is_open(entry, every_parent=not side.tabled):
+            return None
+        term = self.link(link)[1][0]
+        if not is_arithmetic(term) or not isinstance(value := value_of(term), Fraction):
+            return None
+        if not self.example.drafts:
+            self.findings.notes.append(Remark(side.line, "taken as the start of an example's tables"))
+        self.example.set(entry, value)
+        self.in_example = None
         return term
 
-    def without_normaliser(self, term: t.Term) -> t.Term | None:
-        """`= α p(e | x) p(x)` and `= p(e | x) p(x) / Z` say that the sides are in proportion."""
-        strangers = self.strangers(term)
-        return with_symbols(term, {strangers[0]: t.ONE}) if strangers and strangers[0] in _NORMALISERS else None
+    def assignment(self, side: Side, name: t.Term, rest: Sequence[Side]) -> tuple[None, Sequence[Side]]:
+        """`G = 0` is an event, and claims nothing."""
+        if isinstance(name, t.Var) and len(rest) == 1 and self.vocabulary.network.node(name.name).states:
+            event = t.Compare("=", t.Symbol(name.name), rest[0].readings(self.vocabulary)[0])
+            if isinstance(meaning(self.vocabulary, t.Prob((event,))).children()[0], t.Is):
+                return None, ()
+        raise SymbnError(f"this gives {text(name)} a value, which is a supposition and not a claim")
 
-    def explained(self, fault: Fault, ruling: Ruling, start: t.Term, previous: t.Term, line: t.Term) -> Fault:
-        if ruling.difference and fault.kind == "wrong":
-            fault = replace(fault, slip=likely_slip(self.examiner, ruling.difference, start, previous, line))
-        askable = isinstance(start, t.Prob) or (isinstance(start, t.Call) and start.name in MOMENTS)
-        return replace(fault, question=text(start)) if askable else fault
+    def claim(self, side: Side, claim: t.Term) -> None:
+        if not isinstance(claim, t.Independent | t.Implies):
+            raise SymbnError("put each statement on a line of its own")
+        ruling = claim_verdict(self.steps.examiner, claim)
+        self.count(side, ruling)
+        if ruling.fault:
+            self.report(side, ruling.fault)
+
+    # Findings
 
     def count(self, side: Side, ruling: Ruling) -> None:
         if ruling.fault and side.tentative:
@@ -159,12 +199,32 @@ class _Judge:
 
     def report(self, side: Side, fault: Fault) -> None:
         if side.tentative:
-            message = f"`{shortened(side.source, 60)}` may be a question or a supposition; as a claim, {fault.message}"
+            why = "it does not hold for all tables" if fault.counterexample else fault.message
+            message = f"`{shortened(side.source, 60)}` is taken as a supposition or a mention; as a claim, {why}"
             self.findings.notes.append(Remark(side.line, message))
         else:
-            self.findings.faults.append(fault)
+            self.findings.faults.append(replace(fault, line=side.line))
 
     def pass_over(self, side: Side, error: Exception) -> None:
         cause = error.cause if isinstance(error, SymbnError) else "it nests too deeply"
         quoted = f"`{shortened(side.source, 60)}`: " if side.source and f"`{side.source}`" not in cause else ""
-        (self.findings.notes if side.tentative else self.findings.unchecked).append(Remark(side.line, quoted + cause))
+        mention = side.tentative or (side.inline and side.supposing)
+        (self.findings.notes if mention else self.findings.unchecked).append(Remark(side.line, quoted + cause))
+
+
+def _explained(steps: Steps, ruling: Ruling, start: t.Term, previous: t.Term, line: t.Term) -> Fault:
+    assert ruling.fault is not None
+    slip = likely_slip(steps.examiner, ruling.difference, start, previous, line) if ruling.difference else None
+    askable = isinstance(start, t.Prob) or (isinstance(start, t.Call) and start.name in MOMENTS)
+    return replace(ruling.fault, slip=slip, question=text(start) if askable else None)
+
+
+def _has_numbers(*terms: t.Term) -> bool:
+    leaves = (part for term in terms for _, part in outermost(term, lambda part: isinstance(part, t.Number | t.Prob)))
+    return any(isinstance(part, t.Number) and part != t.ONE for part in leaves) or any(map(is_arithmetic, terms))
+
+
+def _is_a_condition(fault: Fault) -> bool:
+    """Whether an equation could be made true, by the choice of a parameter or of the tables."""
+    symbolic = [bool(parameters_of(value)) for value in (fault.expected, fault.found) if value is not None]
+    return fault.counterexample is not None or symbolic.count(True) == 1

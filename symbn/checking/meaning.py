@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from symbn import limits
 from symbn.checking.vocabulary import Defined, Definition, Vocabulary, key
@@ -31,7 +31,7 @@ def meaning(vocabulary: Vocabulary, term: t.Term, dummies: Dummies | None = None
     return _tied(vocabulary, resolve(vocabulary.network, reader.value(term, dummies or {})))
 
 
-def define(vocabulary: Vocabulary, head: t.Term, body: t.Term, vetted: Callable[[t.Term], t.Term]) -> t.Term | None:
+def define(vocabulary: Vocabulary, head: t.Term, body: t.Term) -> t.Term | None:
     """Note a definition. Gives the name as it is used from now on, unless it names a list of events."""
     if not isinstance(head, t.Symbol | t.Factor) or head.name in vocabulary.network:
         raise SymbnError("only a new name, such as f(X), can be defined")
@@ -46,7 +46,7 @@ def define(vocabulary: Vocabulary, head: t.Term, body: t.Term, vetted: Callable[
     slots = resolve(vocabulary.network, t.Factor(name, _Shorthand(vocabulary).events(head.children(), dummies)))
     if not all(isinstance(slot, t.Var | t.Is) for slot in slots.children()):
         raise SymbnError("the arguments of a named factor are variables or their states")
-    value = vetted(meaning(vocabulary, body, dummies))
+    value = with_known_names(vocabulary, meaning(vocabulary, body, dummies))
     definition = Definition(slots.children(), value, variables_needed(value, slots))
     same_shape = [old for old in vocabulary.definitions.get(name, []) if variables_in(*old.head) == variables_in(slots)]
     vocabulary.definitions[name] = [*(old for old in same_shape if old.head != definition.head), definition]
@@ -65,6 +65,15 @@ def is_new_name(vocabulary: Vocabulary, term: t.Term) -> bool:
         return name not in vocabulary.definitions or not meaning(vocabulary, term)
     except SymbnError:
         return True
+
+
+def with_known_names(vocabulary: Vocabulary, term: t.Term) -> t.Term:
+    """A stray name is refused: taken as a parameter, it would make a right line look wrong."""
+    for name in symbols_in(term):
+        if name not in vocabulary.parameters and name != "data":
+            offer = did_you_mean(name, [*vocabulary.parameters, *vocabulary.definitions])
+            raise SymbnError(f"{name} is neither a parameter of the model nor defined above{offer}")
+    return term
 
 
 def variables_needed(*terms: t.Term) -> frozenset[str]:

@@ -13,6 +13,8 @@ from symbn.errors import SymbnError
 from symbn.exact.decimals import rounded
 from symbn.exact.values import is_operation, parameters_of, same, sign
 from symbn.exact.writing import term_of
+from symbn.model.network import Network
+from symbn.model.table import Table
 from symbn.terms import types as t
 from symbn.terms.binding import as_events, free_variables
 from symbn.terms.numerals import as_fraction, fraction_term
@@ -35,9 +37,9 @@ class Ruling:
 
 
 class Steps:
-    def __init__(self, examiner: Examiner, figures: Figures) -> None:
-        self.examiner = examiner
-        self.figures = figures
+    def __init__(self, network: Network) -> None:
+        self.examiner = Examiner(network)
+        self.figures = Figures(node.law.values for node in network.written_nodes if isinstance(node.law, Table))
 
     def ruling(self, relation: str, before: tuple[int, t.Term], previous: t.Term, now: tuple[int, t.Term]) -> Ruling:
         """`before` is what `now` is compared with. Each is a line's number and its term."""

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import bisect
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from symbn.checking.tex_math import CALLS, PROBABILITY, readings
 from symbn.checking.tex_rows import RELATIONS, display_sides, has_relation, levels
 from symbn.checking.tex_symbols import Sym, symbols
+from symbn.checking.tex_tables import table_sides
 from symbn.checking.tex_tokens import INDEPENDENT, PARAGRAPH, Token, Tokens, expanded_tokens, source_of
 from symbn.checking.vocabulary import Vocabulary
 from symbn.checking.work import Side, unreadable
@@ -21,13 +24,21 @@ _DISPLAY = re.compile(
 _CLOSERS = {"$$": "$$", r"\[": r"\]", "$": "$", r"\(": r"\)", r"\begin{math}": r"\end{math}"}
 _INLINE = ("$", r"\(", r"\begin{math}")
 _NAMING = re.compile(
-    r"(?:Write|Let|write|let|and|;) \$ (?:for|denote|stand for) (\$(?:(?:,| and|, and) \$)*)(?! (?:for|denote))"
+    r"(?:[Ww]rite|[Ll]et|[Hh]ere|and|;) \$ (?:for|denotes?|stands? for) (\$(?:(?:,| and|, and) \$)*)(?! (?:for|denote))"
 )
+_HEADING = re.compile(r"\\((sub)*section|paragraph|chapter|question)")
+_TABLE_EDGE = re.compile(r"\\(begin|end)\{(tabular|longtable)\}")
+_EXAMPLE = re.compile(r"example|\b(take|choose|suppose|let)\b", re.IGNORECASE)
+_DOUBT = re.compile(r"\b(if|suppose|assume|whether|unless|were|not|wrongly|instead)\b", re.IGNORECASE)
+_LONGEST_SENTENCE = 200
 _CODE = re.compile(
     r"^ {0,3}(?P<fence>```+|~~~+) *\{?(?P<language>\w*).*?\n(?P<code>.*?)(?:^ {0,3}(?P=fence)|\Z)"
     r"|<!--.*?(?:-->|\Z)|(?<!\$)`[^`\n]*`(?!\$)",
     re.DOTALL | re.MULTILINE,
 )
+
+Prose = list[Token | list[Token]]
+"""Running text: its tokens, and a list for each formula in it."""
 
 
 def markdown_as_latex(source: str) -> str:
@@ -40,36 +51,54 @@ def markdown_as_latex(source: str) -> str:
 
     source = re.sub(r"\$`|`\$", "$", _CODE.sub(without_code, source))
     source = re.sub(r"(?m)^(?: {0,3}>)+(?= |$)(?! *[-+.\d\\])", "", source)
+    source = re.sub(r"(?m)^#+ ", r"\\section ", source)
     source = re.sub(r"(?<=\d)%|(?<!\\)%(?=[^\n%$]*\$)", r"\\%", source)
     return re.sub(r"(?m)(?<![$\\\w})])\$(?=\d[^$\n]*(?:\s\$[^\s.,;]|$))", " ", source)
 
 
 def latex_sides(source: str, file: str, vocabulary: Vocabulary) -> Iterator[Side]:
-    tokens = Tokens(expanded_tokens(source, file))
-    prose: list[Token | list[Token]] = []
-    """The paragraph so far: its tokens, and a list for each formula in it."""
+    section, supposing = 0, False
+    for prose, ending, sides in _passages(Tokens(expanded_tokens(source, file)), vocabulary):
+        supposing = supposing or bool(_EXAMPLE.search(_outline(prose)))
+        for side in (*_in_prose(prose, vocabulary), *sides):
+            yield replace(side, section=section, supposing=supposing)
+        if _HEADING.fullmatch(ending):
+            section, supposing = section + 1, False
+
+
+def _passages(tokens: Tokens, vocabulary: Vocabulary) -> Iterator[tuple[Prose, str, Iterable[Side]]]:
+    """Each stretch of running text, with the token that ends it and whatever that token opens."""
+    prose: Prose = []
     for token in tokens:
-        display = _DISPLAY.fullmatch(token.text)
+        sides: Iterable[Side] | None = None
         if token.text in _INLINE:
-            if (formula := _inline(tokens, _CLOSERS[token.text])) is not None:
-                prose.append(formula)
-        elif display or token.text in _CLOSERS:
-            yield from _in_prose(prose, vocabulary)
-            prose = []
-            yield from _display(
-                token, rf"\end{{{display[1]}}}" if display else _CLOSERS[token.text], tokens, vocabulary
-            )
+            prose += filter(None, [_inline(tokens, _CLOSERS[token.text])])
+            continue
+        if display := _DISPLAY.fullmatch(token.text):
+            sides = _display(token, rf"\end{{{display[1]}}}", tokens, vocabulary)
+        elif token.text in _CLOSERS:
+            sides = _display(token, _CLOSERS[token.text], tokens, vocabulary)
+        elif token.text in (r"\begin{tabular}", r"\begin{longtable}"):
+            sides = _table(tokens, vocabulary)
         elif token.text in (r"\input", r"\include", r"\subfile"):
             name = source_of(tokens.argument()) if tokens.peek() == "{" else ""
-            yield from _in_prose(prose, vocabulary)
-            prose = []
-            yield unreadable(token.line, f"{token.text}{{{name}}}", "other files are not opened")
-        elif token.text == PARAGRAPH:
-            yield from _in_prose(prose, vocabulary)
-            prose = []
-        else:
+            sides = [unreadable(token.line, f"{token.text}{{{name}}}", "other files are not opened")]
+        elif token.text == PARAGRAPH or _HEADING.fullmatch(token.text):
+            sides = []
+        if sides is None:
             prose.append(token)
-    yield from _in_prose(prose, vocabulary)
+        else:
+            yield prose, token.text, sides
+            prose = []
+    yield prose, "", []
+
+
+def _table(tokens: Tokens, vocabulary: Vocabulary) -> list[Side] | None:
+    """Any table but one of values is read as running text."""
+    body = list(itertools.takewhile(lambda token: not _TABLE_EDGE.fullmatch(token.text), reversed(tokens.stack)))
+    if (sides := table_sides(body, vocabulary)) is not None:
+        del tokens.stack[len(tokens.stack) - len(body) :]
+    return sides
 
 
 def _display(opener: Token, closer: str, tokens: Tokens, vocabulary: Vocabulary) -> Iterator[Side]:
@@ -109,24 +138,36 @@ def _inline(tokens: Tokens, closer: str) -> list[Token] | None:
     return None
 
 
-def _in_prose(prose: Sequence[Token | list[Token]], vocabulary: Vocabulary) -> Iterator[Side]:
-    formulas = [item for item in prose if isinstance(item, list) and item]
+def _outline(prose: Prose) -> str:
+    """The text, with a dollar sign for each formula."""
+    marks = (Token("$", 0, True) if isinstance(item, list) else item for item in prose)
+    return source_of(mark._replace(text="S") if mark.text == r"\$" else mark for mark in marks)
+
+
+def _in_prose(prose: Prose, vocabulary: Vocabulary) -> Iterator[Side]:
+    formulas = [item for item in prose if isinstance(item, list)]
     if not formulas:
         return
-    outline = source_of(Token("$", 0, True) if isinstance(item, list) else item for item in prose if item)
+    outline = _outline(prose)
+    places = [match.start() for match in re.finditer(r"\$", outline)]
     for naming in _NAMING.finditer(outline):
-        first = outline.count("$", 0, naming.start())
+        first = bisect.bisect_left(places, naming.start())
         name, *members = formulas[first : first + 1 + naming[1].count("$")]
         listed = [sym for member in members for sym in (Sym("sign", ",", 0), *symbols(member))][1:]
-        if len(members) > 1 or has_relation(listed):
+        if len(members) > 1 or has_relation(listed) or any(sym.text == "," for sym in listed):
             yield Side(name[0].line, None, source_of(name), partial(readings, symbols(name)), True)
             yield Side(name[0].line, ":=", source_of(name), partial(readings, listed), True)
     crowded = {item.line for item in prose if isinstance(item, Token) and item.text.isalpha()}
-    for formula in formulas:
+    for formula, place in zip(formulas, places, strict=False):
         syms = symbols(formula)
-        if has_relation(syms) and (_states_a_value(syms) or _is_about_chances(syms)):
+        sentence = re.split(r"[.?!]\s", outline[max(0, place - _LONGEST_SENTENCE) : place])[-1]
+        if not has_relation(syms) or re.match(r"[^.!]*\?", outline[place : place + _LONGEST_SENTENCE]):
+            continue  # a name, or part of a question
+        if _states_a_value(syms) or _is_about_chances(syms):
             alone = not {formula[0].line, formula[-1].line} & crowded
-            yield from display_sides(syms, vocabulary, True, not (alone or _states_a_value(syms)))
+            asserted = alone or (_states_a_value(syms) and not _DOUBT.search(sentence))
+            sides = display_sides(syms, vocabulary, True, not asserted)
+            yield from (replace(side, inline=not alone) for side in sides)
 
 
 def _is_about_chances(syms: Sequence[Sym]) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from symbn import limits
 from symbn.checking.digits import cut_short
+from symbn.checking.dots import DOTS, UNCLEAR, filled
 from symbn.checking.tex_symbols import Sym
 from symbn.checking.tex_tokens import INDEPENDENT
 from symbn.checking.vocabulary import Vocabulary
@@ -17,7 +18,7 @@ from symbn.terms.functions import FUNCTIONS
 from symbn.terms.names import read_index
 from symbn.terms.numerals import read_decimal
 from symbn.terms.text import text
-from symbn.terms.walk import depth, symbols_in
+from symbn.terms.walk import depth, subterms, symbols_in
 
 CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
 PROBABILITY = ("P", "p", "Pr", "Prob")
@@ -26,7 +27,7 @@ CALLS |= {"exp": "exp", "log": "log", "ln": "log", "sigma": "logistic", "I": "in
 _COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 _CONNECTIVES = (("or", "∨"), ("xor", "⊕"), ("and", "∧"))
 _BINDERS = {r"\sum": "sum", r"\prod": "product", r"\max": "max"}
-_OPEN_A_FACTOR = {*CLOSERS, *_BINDERS, r"\frac", r"\sqrt", r"\bar", r"\hat", r"\tilde"}
+_OPEN_A_FACTOR = {*CLOSERS, *_BINDERS, r"\frac", r"\sqrt", r"\bar", r"\hat", r"\tilde", "…"}
 _LONGEST_NAME = 60
 _END = Sym("sign", "", 0)
 
@@ -39,6 +40,8 @@ def readings(syms: Sequence[Sym], vocabulary: Vocabulary) -> list[t.Term]:
         second = _Parser(syms, vocabulary, slash_takes_one=True)
         terms.append(second.whole(second.statement))
     limits.NESTING.check(depth(terms[0]), "this line")
+    if DOTS in subterms(terms[0]):
+        raise SymbnError(UNCLEAR)
     return terms
 
 
@@ -83,9 +86,7 @@ class _Parser:
             return SymbnError("it stops short, or lacks a closing bracket")
         if found.text == "," and self.peek(1).kind == "number":
             return SymbnError("write a decimal with a point, or its comma as {,}")
-        return SymbnError(
-            "dots stand for something that is left out" if found.text == "…" else f"cannot read `{found.text}`"
-        )
+        return SymbnError(f"cannot read `{found.text}`")
 
     def whole(self, read: Callable[[], t.Term]) -> t.Term:
         term = read()
@@ -98,10 +99,9 @@ class _Parser:
     def statement(self) -> t.Term:
         if any(sym.text.endswith(INDEPENDENT) for sym in self.syms):
             return self.claims()
-        if self.peek(1).text == "…" and len(self.syms) == 2:
-            number = self.atom()
-            self.next()
-            return cut_short(number)
+        if self.syms and self.syms[-1].text == "…" and [sym.kind for sym in self.syms[-2:]] == ["number", "sign"]:
+            self.syms.pop()
+            return cut_short(self.total())
         items = self.arguments()
         if len(items) > 1 and isinstance(items[-1], t.Number):
             raise SymbnError("write a decimal with a point, or its comma as {,}")
@@ -136,21 +136,10 @@ class _Parser:
         read = read or self.event
         items = [read()]
         while self.take(","):
-            if self.take("…"):
-                self.take(",")
-                items += self.between(items[-1], last := read())
-                items.append(last)
-            else:
-                items.append(read())
-        return tuple(items)
-
-    def between(self, first: t.Term, last: t.Term) -> list[t.Term]:
-        """What the dots in `x_1, ..., x_7` and `1, ..., 6` leave out."""
-        low, high = (re.fullmatch(r"(\D*)([0-9]{1,5})(\]?)", text(end)) for end in (first, last))
-        if not (low and high and low[1] == high[1]):
-            raise SymbnError("dots stand for something that is left out")
-        numbers = map(str, range(int(low[2]) + 1, int(high[2])))
-        return [t.Symbol(low[1] + number + low[3]) if low[1] else _number(number) for number in numbers]
+            if self.at("…") and self.peek(1).text != "," and self.next():
+                items.append(DOTS)
+            items.append(read())
+        return tuple(filled(items))
 
     def event(self, level: int = 0) -> t.Term:
         if level == len(_CONNECTIVES):
@@ -194,7 +183,7 @@ class _Parser:
         terms = [self.product()]
         while sign := self.take("+", "-"):
             terms.append(self.product() if sign == "+" else t.Neg(self.product()))
-        return t.sum_of(terms)
+        return t.sum_of(filled(terms))
 
     def product(self) -> t.Term:
         factors = self.run()
@@ -207,6 +196,7 @@ class _Parser:
             else:
                 self.take("*")  # repeated after a line break
                 factors += self.run()
+        factors = filled(factors)
         return factors[0] if len(factors) == 1 else t.Mul(tuple(factors))
 
     def run(self) -> list[t.Term]:
@@ -231,20 +221,37 @@ class _Parser:
         return term
 
     def argument(self) -> t.Term:
-        if self.peek().kind != "letter":
-            return _number(self.next().text) if self.peek().kind == "number" else self.atom()
-        return self.named(self.next().text)
+        """Of a fraction or a power: a group, or one symbol."""
+        if self.at("{"):
+            return self.group()
+        if self.peek().kind == "sign":
+            return self.atom()
+        return _number(self.next().text) if self.peek().kind == "number" else self.named(self.next().text)
+
+    def group(self) -> t.Term:
+        opener = self.next().text
+        items = self.arguments()
+        inside = t.Div(items[0], self.total()) if self.take(r"\over") else items[0]
+        self.expect(CLOSERS[opener])
+        return inside if len(items) == 1 else t.Items(items)
 
     def atom(self) -> t.Term:
+        if (
+            self.at("{")
+            and self.peek(1).kind in ("word", "letter")
+            and self.peek(2).text == "}"
+            and self.peek(3).text in ("_", "(", "[", "'")
+        ):
+            self.next()
+            return self.name(braced=True)
         if self.peek().kind == "number":
             return self.number()
         if self.peek().kind != "sign" or self.at(r"\bar", r"\hat", r"\tilde"):
             return self.name()
-        if opener := self.take(*CLOSERS):
-            items = self.arguments()
-            inside = t.Div(items[0], self.total()) if self.take(r"\over") else items[0]
-            self.expect(CLOSERS[opener])
-            return inside if len(items) == 1 else t.Items(items)
+        if self.at(*CLOSERS):
+            return self.group()
+        if self.take("…"):
+            return DOTS
         if self.take(r"\frac"):
             return t.Div(self.argument(), self.argument())
         if self.at(r"\sqrt") and self.peek(1).text != "[" and self.next():
@@ -263,7 +270,7 @@ class _Parser:
 
     # Names and calls
 
-    def name(self) -> t.Term:
+    def name(self, braced: bool = False) -> t.Term:
         if accent := self.take(r"\bar", r"\hat", r"\tilde"):
             inner = self.argument()
             spelling = text(inner) + accent[1:] + self.subscript()
@@ -271,6 +278,8 @@ class _Parser:
                 return t.Not(inner if spelling.endswith("bar") else self.named(spelling.replace("bar", "")))
         else:
             spelling = self.letters() if self.peek().kind == "letter" else self.next().text
+            if braced:
+                self.expect("}")
             spelling += self.subscript()
         while self.take("'") or self.primed():
             spelling += "'"
@@ -439,7 +448,7 @@ class _Parser:
                 end = _Parser(above, self.vocabulary)
                 end.counters = self.counters
                 high = end.whole(end.total)
-                return counter, [low, *self.between(low, high), high] if low != high else [low]
+                return counter, filled([low, DOTS, high]) if low != high else [low]
             case t.Compare("!=", t.Symbol(counter), other) if counter in self.vocabulary.network:
                 states = self.vocabulary.network.states(counter)
                 if text(other) in states:

@@ -23,8 +23,8 @@ _ITEM_LABEL = re.compile(r"\( ([0-9.]+|[a-z]|[ivx ]+|\*) \)")
 def display_sides(syms: Sequence[Sym], vocabulary: Vocabulary, paired: bool, tentative: bool) -> Iterator[Side]:
     """`paired` says that columns come in pairs, as in align. The first column comes last, so a chain can go on."""
     columns: dict[int, list[list[Sym]]] = {}
-    for row in _split(_without_layout(syms), "\\\\"):
-        cells = _split(row, "&")
+    for row in split_at(_without_layout(syms), "\\\\"):
+        cells = split_at(row, "&")
         column, held = 0, list(cells[0])
         for index, cell in enumerate(cells[1:], 1):
             goes_on = held and (
@@ -74,7 +74,7 @@ def _without_layout(syms: Sequence[Sym]) -> list[Sym]:
     return found
 
 
-def _split(syms: Sequence[Sym], mark: str) -> list[list[Sym]]:
+def split_at(syms: Sequence[Sym], mark: str) -> list[list[Sym]]:
     """A bracket may run over rows, but the rows of a matrix are its own."""
     parts: list[list[Sym]] = [[]]
     inside = 0
@@ -125,7 +125,7 @@ def _pieces(row: list[Sym], vocabulary: Vocabulary, level: int) -> tuple[list[li
         after = marked[index + 1][0] if index + 1 < len(marked) else None
         if depth or level or (implication and (sym.text in (";", "⇒", "and") or sym.text == ",")):
             gap = "layout" if _is(sym, r"\quad") or (level and sym.kind == "text" and after is None) else ""
-        elif sym.kind == "text" and not _is_name(sym, after, vocabulary):
+        elif sym.kind == "text" and not _is_name(marked[index - 1][0] if index else None, sym, after, vocabulary):
             gap, conditional = "note", conditional or bool(_CONDITION.match(sym.text))
         elif _is(sym, "⇒", "⇔"):
             gap, conditional = "note", conditional or (index > 0 and has_relation(parts[-1][1] or parts[0][1]))
@@ -170,9 +170,9 @@ def _without_bracketed_notes(row: list[Sym]) -> list[Sym]:
     return row
 
 
-def _is_name(sym: Sym, after: Sym | None, vocabulary: Vocabulary) -> bool:
+def _is_name(before: Sym | None, sym: Sym, after: Sym | None, vocabulary: Vocabulary) -> bool:
     known = vocabulary.known(sym.text)
-    if known and vocabulary.is_value(known):
+    if known and (vocabulary.is_value(known) or (before and _is(before, "=", "!=") and known in vocabulary.owners)):
         return True
     is_word = re.fullmatch(r"\w+", sym.text) and not _CONDITION.match(sym.text)
     is_function = sym.text in CALLS or sym.text in PROBABILITY

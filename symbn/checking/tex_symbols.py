@@ -94,7 +94,9 @@ _IGNORED = re.compile(
     r"|checkmark|rm|it|bf|cal|nobreak|qed|square|blacksquare)|~"
 )
 _DROPPED_WITH_ARGUMENT = re.compile(r"\\(label|tag|[hv]?phantom|[hvm]space|color|footnote|noalign)")
-_TRANSPARENT = re.compile(r"\\(boxed|[bx]?cancel|smash|math(op|rel|bin|ord|[clr]lap)|ensuremath|lefteqn|underline|hl)")
+_TRANSPARENT = re.compile(
+    r"\\(boxed|[bx]?cancel|smash|math(op|rel|bin|ord|[clr]lap)|foreign[A-Z]|ensuremath|lefteqn|underline|hl)"
+)
 _FONT = re.compile(r"\\(math(rm|it|sf|tt|bf|bb|bbm|cal|scr|ds|normal)|operatorname|bm|boldsymbol|Bbb)")
 _TEXT = re.compile(r"\\(text(rm|it|bf|sf|tt|normal|up|sc)?|[mh]box|emph|(short)?intertext|eqref|ref|parbox)")
 _DECORATED = re.compile(r"\\(overset|underset|stackrel|textcolor|colorbox|cancelto)")

@@ -15,7 +15,7 @@ INDEPENDENT = "⊥"
 
 _DEFINERS = {rf"\{stem}command" for stem in ("new", "renew", "provide", "DeclareRobust")}
 _VERBATIM = re.compile(
-    r"\\begin\{(verbatim\*?|Verbatim|lstlisting|minted|comment)\}.*?(?:\\end\{\1\}|\Z)|\\verb\*?([^\w\s]).*?(?:\2|$)"
+    r"\\begin\{(verbatim\*?|Verbatim|lstlisting|minted|comment|tikzpicture)\}.*?(?:\\end\{\1\}|\Z)|\\verb\*?([^\w\s]).*?(?:\2|$)"
     r"|\\[%\\]|%[^\n]*",
     re.DOTALL | re.MULTILINE,
 )
@@ -193,11 +193,14 @@ def _converter() -> Any:
 def as_text(tokens: Sequence[Token]) -> str:
     """What the tokens print in text mode."""
     source = "".join(" " * token.spaced + token.text for token in tokens)
-    source = re.sub(r"\\text(quotedbl|asciigrave|bar|less|greater)\s*(\{\})?", lambda m: _MARKS[m[1]], source)
+    source = re.sub(r"\\foreign[A-Z]\b", "", source)
+    source = re.sub(
+        r"\\text(quotedbl|asciigrave|asciicircum|bar|less|greater)\s*(\{\})?", lambda m: _MARKS[m[1]], source
+    )
     plain = re.fullmatch(r"[^\\{}]*", source) or len(source) > 200
     return (
         (source if plain else str(_converter().latex_to_text(source.replace("{}", "{\0}")))).replace("\0", "").strip()
     )
 
 
-_MARKS = {"quotedbl": '"', "asciigrave": "`", "bar": "|", "less": "<", "greater": ">"}
+_MARKS = {"quotedbl": '"', "asciigrave": "`", "asciicircum": "^", "bar": "|", "less": "<", "greater": ">"}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from symbn.errors import SymbnError
+from symbn.model.network import Network
 from symbn.terms.text import text
 from symbn.terms.types import Term
 
@@ -26,6 +27,15 @@ class Side:
     """More than one only where the notation is ambiguous, as `a/bc` is."""
     tentative: bool = False
     """Set where the author may be asking or supposing, so that being false is no fault."""
+    inline: bool = False
+    """Set in running text, where an equation in a parameter is one to be solved."""
+    tabled: bool = False
+    supposing: bool = False
+    """Set after words that announce an example, whose entries the work may then give."""
+    section: int = 0
+    """An example lasts until the next heading."""
+    scene: Network | None = None
+    """A joint table that the work brings, where the model has no variables. It is the model from here on."""
 
 
 def side_of(relation: str | None, term: Term, line: int = 1) -> Side:
