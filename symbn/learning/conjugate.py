@@ -16,11 +16,11 @@ from symbn.learning.priors import family_of
 from symbn.learning.sums import Sums
 from symbn.model.gaussian import Gaussian
 from symbn.model.node import Law, Node
-from symbn.prose import Block, Paragraph, Prose, joined
+from symbn.prose import Block, Paragraph, joined
 from symbn.syntax.statements import Directive, Distribute, Statement
 from symbn.terms.names import name_text
 from symbn.terms.text import text
-from symbn.terms.types import Call, Symbol, Term, Vector, as_vars
+from symbn.terms.types import Call, Symbol, Term, Var, Vector, as_vars
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +31,19 @@ class UnknownMean(Learned):
     variance: Term
     prior: tuple[Term, ...]
     posterior: tuple[Value, Value]
+
+    def described(self, node: Node, parents: Sequence[Node]) -> Sequence[Block]:
+        mean = Symbol(self.parameter)
+        given = (
+            "Given its mean ",
+            mean,
+            ", ",
+            Var(node.name),
+            " has the distribution ",
+            Call("N", (mean, self.variance)),
+        )
+        prior = (". The prior on ", mean, " is ", Call("N", self.prior), ". After the data, a new case has")
+        return [Paragraph((*given, *prior)), *super().described(node, parents)]
 
     def non_negative(self) -> Sequence[Value]:
         values = (value_of(self.variance), value_of(self.prior[1]), self.sums.rows[0].rows[0][0])
@@ -57,7 +70,6 @@ class UnknownPrecision(Law):
     sums: Sums
     prior: Belief = field(compare=False)
     posterior: Belief = field(compare=False)
-    introduction: Prose = field(default=(), compare=False)
 
     @property
     def family(self) -> str:
@@ -87,7 +99,7 @@ class UnknownPrecision(Law):
             prior,
             ".",
         )
-        return [Paragraph((*self.introduction, *(" " if self.introduction else ""), *said))]
+        return [Paragraph(said)]
 
     def non_negative(self) -> Sequence[Value]:
         values = (self.prior.strength, self.prior.freedom, self.prior.scatter.rows[0][0], self.sums.rows[0].rows[0][0])

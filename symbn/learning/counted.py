@@ -17,7 +17,7 @@ from symbn.learning.priors import RowPrior, row_priors
 from symbn.model.node import Cell, Node
 from symbn.model.rows import cell_of, stated_entries
 from symbn.model.table import Table
-from symbn.prose import Block, Grid, Paragraph, Prose, joined
+from symbn.prose import Block, Grid, Prose, joined
 from symbn.syntax.statements import Assign, Directive, Statement
 from symbn.terms.binding import cell_index
 from symbn.terms.names import name_text
@@ -37,8 +37,6 @@ class Counted(Table):
     stated_priors: tuple[Directive, ...] = field(compare=False)
     unknowns: Mapping[str, int] = field(compare=False)
     """The names that stand for entries with no estimate, each with its row."""
-    introduction: Prose = field(default=(), compare=False)
-    """What a document says before the first learned table."""
 
     def row_counts(self, row: int) -> tuple[Value, ...]:
         return self.counts[row * self.shape[-1] : (row + 1) * self.shape[-1]]
@@ -60,12 +58,8 @@ class Counted(Table):
         return [*rows, *self.stated_priors]
 
     def described(self, node: Node, parents: Sequence[Node]) -> Sequence[Block]:
-        grid = (
-            self._wide_grid(node, parents)
-            if len(node.states) <= _MOST_STATES_ACROSS
-            else self._long_grid(node, parents)
-        )
-        return [Paragraph(self.introduction), grid] if self.introduction else [grid]
+        wide = len(node.states) <= _MOST_STATES_ACROSS
+        return [self._wide_grid(node, parents) if wide else self._long_grid(node, parents)]
 
     def _entry_at(self, position: int) -> Term:
         """Not in lowest terms, so that the counts can be seen."""

@@ -1,58 +1,39 @@
-"""The sentences with which a document introduces the laws that were learned."""
+"""The paragraph with which a document introduces the laws that were learned."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Sequence
 
-from symbn.learning.conjugate import UnknownMean
 from symbn.learning.counted import Counted
 from symbn.learning.least_squares import Fitted
-from symbn.model.node import Law
-from symbn.prose import Prose, counted
-from symbn.terms.types import Call, Symbol, Var
+from symbn.learning.sample import sample_of
+from symbn.model.network import Network
+from symbn.prose import Block, Paragraph, Prose, counted, joined
+from symbn.terms.types import Symbol
 
 
-def with_introductions(laws: Mapping[str, Law], size: int | None) -> dict[str, Law]:
-    """The first law of each kind speaks for them all."""
-    cases = "the counts" if size is None else counted(size, "case")
-    changed = dict(laws)
-    if tables := {name: law for name, law in laws.items() if isinstance(law, Counted)}:
-        name, table = next(iter(tables.items()))
-        changed[name] = replace(table, introduction=_on_tables(list(tables.values()), cases))
-    if gaussians := {name: law for name, law in laws.items() if isinstance(law, Fitted)}:
-        name, first = next(iter(gaussians.items()))
-        said = f"The Gaussians are fitted to {'the totals' if size is None else cases} by maximum likelihood."
-        unknown = [symbol for law in gaussians.values() for symbol in law.unknowns]
-        changed[name] = replace(first, introduction=(said, *_on_unknowns(unknown)))
-    for name, law in laws.items():
-        if isinstance(law, UnknownMean):
-            mean = Symbol(law.parameter)
-            model: Prose = ("Given its mean ", mean, ", ", Var(name), " has the distribution ")
-            prior: Prose = (Call("N", (mean, law.variance)), ". The prior on ", mean, " is ", Call("N", law.prior))
-            changed[name] = replace(law, introduction=(*model, *prior, ". After the data, a new case has"))
-    return changed
+def introduction(network: Network) -> list[Block]:
+    sample = sample_of(network)
+    cases = counted(sample.size, "case") if sample else "the data"
+    tables = [node.law for node in network.written_nodes if isinstance(node.law, Counted)]
+    gaussians = [node.law for node in network.written_nodes if isinstance(node.law, Fitted)]
+    said: list[Prose] = [(_on_tables(tables, cases),)] if tables else []
+    if gaussians:
+        subject = "The Gaussians are" if len(gaussians) > 1 or len(gaussians[0].rows) > 1 else "The Gaussian is"
+        said.append((f"{subject} fitted to {'the same cases' if tables and sample else cases} by maximum likelihood.",))
+    if unknown := next((name for law in (*tables, *gaussians) for name in law.unknowns), None):
+        said.append(("A row with no cases has no estimate, so it holds unknowns such as ", Symbol(unknown), "."))
+    return [Paragraph(joined(said, " ", " "))] if said else []
 
 
-def _on_tables(tables: list[Counted], cases: str) -> Prose:
+def _on_tables(tables: Sequence[Counted], cases: str) -> str:
+    subject = f"{'The tables with counts are' if len(tables) > 1 else 'The table with counts is'} learned from {cases}"
     with_prior = {prior is not None for table in tables for prior in table.priors}
-    subject = "The tables below are" if len(tables) > 1 else "The table below is"
     if with_prior == {False}:
-        how = " by maximum likelihood: each entry is a count over the total of its row."
-    elif with_prior == {True}:
-        how = (
-            " with a prior. Each entry is the probability for the next case: a count plus its pseudo-count, "
-            "over the total of both in its row."
+        return f"{subject} by maximum likelihood: each entry is a count over the total of its row."
+    if with_prior == {True}:
+        return (
+            f"{subject} and a prior. Each entry is the probability for the next case: "
+            "its count plus its pseudo-count, over the total of both in its row."
         )
-    else:
-        how = ". Each entry is a count over the total of its row, with the pseudo-counts added where there is a prior."
-    unknown = [symbol for table in tables for symbol in table.unknowns]
-    return (f"{subject} learned from {cases}{how}", *_on_unknowns(unknown))
-
-
-def _on_unknowns(names: list[str]) -> Prose:
-    return (
-        (" A row with no cases has no estimate, and unknowns such as ", Symbol(names[0]), " stand in it.")
-        if names
-        else ()
-    )
+    return f"{subject}. Each entry is a count over the total of its row, with pseudo-counts added where it has a prior."

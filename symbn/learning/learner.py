@@ -15,7 +15,6 @@ from symbn.learning.cells import Cells, Options, read_cells, usual_states
 from symbn.learning.columns import Columns, Wanted
 from symbn.learning.conjugate import UnknownMean, UnknownPrecision, unknown_mean, unknown_precision
 from symbn.learning.counted import Counted, counted_table, stated_counts
-from symbn.learning.introductions import with_introductions
 from symbn.learning.least_squares import Fitted, discrete_among, fitted
 from symbn.learning.priors import ON_TABLES, family_of, priors_for, target_name
 from symbn.learning.sample import Sample, stated_cases
@@ -63,7 +62,6 @@ class Learner:
             self._read(network, self.columns)
         laws = {name: self._law(network, name) for name in self.learned}
         self._check_parameters_unshared(laws)
-        laws = with_introductions(laws, self._sample.size if self._sample else None)
 
         def with_law(node: Node) -> Node:
             return replace(node, law=laws[node.name]) if node.name in laws else node
@@ -74,7 +72,7 @@ class Learner:
             for directive in network.directives
             if directive.keyword != "data" and not (laws and directive.keyword == "prior" and directive.targets)
         ]
-        recorded = [Recorded("data", (), sample=self._sample)] if self._sample and self._sample.codes else []
+        recorded = [Recorded("data", (), sample=self._sample)] if self._sample else []
         return replace(
             network,
             nodes={name: with_law(node) for name, node in network.nodes.items()},

@@ -17,7 +17,7 @@ from symbn.learning.counted import row_events
 from symbn.learning.sums import Sums
 from symbn.model.gaussian import Gaussian, read_gaussian
 from symbn.model.node import Node
-from symbn.prose import Block, Equations, Paragraph, Prose, Row
+from symbn.prose import Block, Equations, Row
 from symbn.syntax.statements import Distribute, Edges, Statement
 from symbn.terms.names import name_text
 from symbn.terms.text import text
@@ -59,7 +59,6 @@ class Learned(Gaussian):
 
     stated: tuple[Statement, ...] = field(compare=False)
     sums: Sums
-    introduction: Prose = field(default=(), compare=False)
 
     def statements(self, node: Node, parents: Sequence[Node]) -> list[Statement]:
         edges = [Edges((parent, node.name), ((parent, node.name),)) for parent in node.parents]
@@ -71,7 +70,7 @@ class Learned(Gaussian):
             Row(Prob((Var(node.name),), (*given, *continuous)), (("=", Call("N", row)),))
             for row, given in zip(self.rows, row_events(discrete_among(parents)), strict=True)
         )
-        return [*([Paragraph(self.introduction)] if self.introduction else []), Equations(rows)]
+        return [Equations(rows)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -28,7 +28,7 @@ def network_text(network: Network, with_questions: bool = True, with_cases: bool
 
 def statements_of(network: Network, with_cases: bool = True) -> list[Statement]:
     nodes = network.written_nodes
-    with_cases = with_cases and any(isinstance(directive, Recorded) for directive in network.directives)
+    with_cases = with_cases and any(isinstance(one, Recorded) and one.sample.codes for one in network.directives)
     statements: list[Statement] = [Directive("title", (Symbol(network.title),))] if network.title else []
     statements += [Declare(node.name, node.states, node.label, node.state_count) for node in nodes]
     if hidden := tuple(Symbol(node.name) for node in nodes if node.hidden):

@@ -8,6 +8,7 @@ from fractions import Fraction
 from symbn.errors import SymbnError
 from symbn.exact.ratio import Value
 from symbn.exact.values import is_arithmetic, sign, value_of
+from symbn.exact.writing import term_of
 from symbn.learning.counted import Counted
 from symbn.learning.scores import Family, ScoredRow, check_size, has_whole_counts, score, scored_rows
 from symbn.model.network import Network
@@ -17,11 +18,13 @@ from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.learned_scores import FIRST, SECOND, beta_ratios_of, compared_graphs, own_families, score_term
 from symbn.proof.rules.learned_tables import DATA, known_likelihood
-from symbn.prose import Amount, Arrows, Detail, Prose, joined
-from symbn.terms.types import Add, Call, Compare, Div, Mul, Phrase, Prob, Symbol, Term, product_of
+from symbn.prose import Amount, Arrows, Detail, Equations, Prose, Row, joined
+from symbn.terms.text import text
+from symbn.terms.types import Add, Call, Compare, Div, Mul, Phrase, Prob, Symbol, Term, Var, as_vars, product_of
 from symbn.terms.walk import symbols_in
 
 _MOST_ROWS_SHOWN = 16
+_LONGEST_SHOWN_WHOLE = 20
 
 
 def _is_known(network: Network, family: Family) -> bool:
@@ -55,23 +58,31 @@ def _bayes_factor(network: Network, term: Term) -> Value:
 
 
 def _score(proof: Proof, family: Family, whole: bool) -> Lemma:
-    term = score_term(family)
-    if earlier := next((lemma for lemma in proof.page.results if lemma.start == term), None):
-        return earlier
-    draft = proof.chain(term).apply("integrate_out", detail=Detail.BRIEF)
-    long = len(draft.line.children()) > _MOST_ROWS_SHOWN
+    draft = proof.chain(score_term(family)).apply("integrate_out", detail=Detail.BRIEF)
     if whole and not is_arithmetic(draft.line):
-        draft.apply("beta_ratios", detail=Detail.NEVER if long else Detail.NORMAL)
-    if long and whole:
-        draft = proof.chain(term).apply("integrate_out", detail=Detail.NEVER)
-        draft.attempt("beta_ratios", detail=Detail.NEVER)
-        draft.apply("arithmetic")
-    return (draft.calculate() if whole else draft).finish()
+        if len(draft.line.children()) > _MOST_ROWS_SHOWN:
+            draft = proof.chain(draft.start).apply("integrate_out", detail=Detail.NEVER)
+            draft.apply("beta_ratios", detail=Detail.NEVER).apply("arithmetic")
+        else:
+            draft.apply("beta_ratios")
+    return (draft.calculate() if whole else draft).finish(show=False)
+
+
+def _show_scores(proof: Proof, lemmas: Sequence[Lemma]) -> None:
+    """One line each, unless some numbers are so long that they have to be rounded."""
+    proof.page.results += lemmas
+    if any(len(text(lemma.end)) > _LONGEST_SHOWN_WHOLE for lemma in lemmas):
+        for lemma in lemmas:
+            proof.show(lemma)
+    elif lemmas:
+        lines = [dict.fromkeys(step.result for step in lemma.steps if step.detail < Detail.NEVER) for lemma in lemmas]
+        rows = (Row(lemma.start, tuple(("=", line) for line in own)) for lemma, own in zip(lemmas, lines, strict=True))
+        proof.add(Equations(tuple(rows)))
 
 
 def _explain_scores(proof: Proof, families: Sequence[Family]) -> None:
     if not is_first_use(proof, "integrate_out") or all(_is_known(proof.network, family) for family in families):
-        proof.say("The factors are")
+        proof.say("Here")
         return
     a, n, a1, a2 = map(Symbol, ("a", "n", "a1", "a2"))
     ratio = Div(Call("beta_function", (Add((a, n)),)), Call("beta_function", (a,)))
@@ -84,20 +95,26 @@ def _explain_scores(proof: Proof, families: Sequence[Family]) -> None:
 def _from_scores(draft: Draft, families: Sequence[Family]) -> Lemma:
     proof = draft.proof
     whole = has_whole_counts(_rows(proof.network, families))
-    if not all(any(lemma.start == score_term(family) for lemma in proof.page.results) for family in families):
+    earlier = {lemma.start: lemma for lemma in proof.page.results}
+    lemmas = [earlier.get(score_term(family)) or _score(proof, family, whole) for family in families]
+    new = [lemma for lemma in lemmas if lemma.start not in earlier]
+    if new:
         _explain_scores(proof, families)
-    lemmas = [_score(proof, family, whole) for family in families]
-    proof.say("So")
-    return draft.apply("cite", lemmas=lemmas).calculate().finish()
+        _show_scores(proof, new)
+    proof.say("So" if new == lemmas else "With the factors found above,")
+    return draft.apply("cite", lemmas=lemmas, explained=False).calculate().finish()
+
+
+def one_factor_each(families: Sequence[Family]) -> Prose:
+    name, parents = example = min(families, key=lambda family: (not family[1], len(family[1])))
+    given = (", given ", "those of " if parents[1:] else "that of ", *joined(as_vars(parents))) if parents else ()
+    column = (" is the probability of the column of ", Var(name), " in the data", *given, ".")
+    return ("one factor for each variable. The factor ", score_term(example), *column)
 
 
 def _data(proof: Proof, term: Term) -> Lemma:
     families = own_families(proof.network)
-    proof.say(
-        "The tables are independent under the prior, so there is one factor ",
-        Symbol("m"),
-        " for each variable: the probability of its column of the data, given its parents' columns.",
-    )
+    proof.say("The tables are independent under the prior, so there is ", *one_factor_each(families))
     return _from_scores(proof.chain(term).apply("decompose_data"), families)
 
 
@@ -111,11 +128,7 @@ def _compare(proof: Proof, term: Term) -> Lemma:
     proof.say(
         "Let ", FIRST, " be the graph with ", *edges_of(first), ", and ", SECOND, " that with ", *edges_of(second), "."
     )
-    proof.say(
-        "The probability of the data under a graph has one factor ",
-        Symbol("m"),
-        " for each variable: the probability of its column, given its parents' columns.",
-    )
+    proof.say("Under each, the probability of the data has ", *one_factor_each(above or first))
     draft = proof.chain(term).apply("ratio_of_scores", detail=Detail.BRIEF)
     return _from_scores(draft, [*above, *below]) if above else draft.finish()
 
@@ -128,7 +141,7 @@ def _verdict(proof: Proof, term: Term, answer: Term) -> Prose:
         return ("The data is equally probable under both graphs.",)
     if sign(value - Fraction(1)) == 1:
         return ("The data favours ", FIRST, ": it is ", Amount(answer), " times as probable as under ", SECOND, ".")
-    inverse = Div(*reversed(answer.children())) if isinstance(answer, Div) else answer
+    inverse = term_of(1 / value)
     return ("The data favours ", SECOND, ": it is ", Amount(inverse), " times as probable as under ", FIRST, ".")
 
 

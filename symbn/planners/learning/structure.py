@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from symbn.exact.writing import term_of
 from symbn.graph.structure import pattern_of
 from symbn.learning.priors import family_of, table_prior
 from symbn.learning.scores import Family, learned_table
@@ -14,13 +13,13 @@ from symbn.learning.structure import MOST_TIES_COUNTED, Optimum, optimum
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.planners.kind import Kind
-from symbn.planners.learning.scores import edges_of
+from symbn.planners.learning.scores import edges_of, one_factor_each
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.learned_scores import own_families, score_term
 from symbn.proof.rules.learned_tables import DATA
-from symbn.prose import Bullets, Grid, Picture, Prose, counted
-from symbn.terms.types import Call, Compare, Graph, Prob, Symbol, Term, phrase
+from symbn.prose import Bullets, Grid, Picture, Prose
+from symbn.terms.types import Call, Compare, Graph, Neg, Number, Prob, Symbol, Term, phrase
 
 _MOST_TIES_LISTED = 6
 
@@ -43,7 +42,9 @@ def _graph_count(size: int) -> int:
 
 
 def _logarithm(found: Optimum, families: Sequence[Family]) -> Term:
-    return term_of(Fraction(round(found.search.logarithm(families) * 1000), 1000), decimal=True)
+    thousandths = -round(found.search.logarithm(families) * 1000)
+    size = Number(Fraction(thousandths, 1000), f"{thousandths // 1000}.{thousandths % 1000:03}")
+    return Neg(size) if thousandths else size
 
 
 def _derive(proof: Proof, term: Term) -> Lemma:
@@ -53,9 +54,9 @@ def _derive(proof: Proof, term: Term) -> Lemma:
     proof.say(
         "A graph's score is the marginal likelihood ",
         Prob((DATA,), (Symbol("G"),)),
-        ", a product of one factor ",
-        Symbol("m"),
-        " for each variable and its parents. In any graph some variable has no children; in a best graph it has its "
+        ", which has ",
+        *one_factor_each(best.families),
+        " In any graph some variable has no children; in a best graph it has its "
         "best parents among the others, and the others form a best graph of their own. Working up through the "
         f"{2**size:,} sets of variables in this way covers all {_graph_count(size):,} graphs.",
     )
@@ -83,9 +84,8 @@ def _ties(proof: Proof, found: Optimum) -> None:
     elif len(found.graphs) > MOST_TIES_COUNTED:
         proof.say(f"At least {MOST_TIES_COUNTED} other graphs have exactly the best score, and none has fewer edges.")
     else:
-        proof.say(
-            f"{counted(len(others), 'other graph')} {'have' if len(others) > 1 else 'has'} exactly the best score."
-        )
+        subject = f"There are {len(others)} other graphs" if others[1:] else "There is one other graph"
+        proof.say(subject, " with exactly the best score.")
         if all(alike):
             proof.say("They are all" if len(others) > 1 else "It is", " Markov equivalent to the graph shown.")
         elif any(alike):

@@ -57,9 +57,11 @@ def _entry(proof: Proof, term: Term) -> Lemma:
     if not draft.attempt("maximum_likelihood", detail=Detail.BRIEF):
         return derive_probability(proof, term)
     powers = row_likelihood(network, row)
-    if is_first_use(proof, "maximum_likelihood", "one_of_k") and len(powers) <= _MOST_POWERS_SHOWN:
-        proof.say("The entries ", Symbol("theta"), " of this row enter the likelihood as ", product_of(powers), ".")
-        proof.say("Since they sum to 1, this is greatest when each is in proportion to its count ", Symbol("N"), ":")
+    if is_first_use(proof, "maximum_likelihood"):
+        proof.say("Write ", Call("count", term.events, term.given), " for the count of this entry, and so on.")
+        if is_first_use(proof, "one_of_k") and len(powers) <= _MOST_POWERS_SHOWN:
+            proof.say("The entries ", Symbol("theta"), " of its row enter the likelihood as ", product_of(powers), ".")
+            proof.say("They sum to 1, so this is greatest when they are in proportion to their counts:")
     return draft.apply("look_up_counts").calculate().finish()
 
 
@@ -130,11 +132,9 @@ def _row_posterior(proof: Proof, term: Phrase) -> Lemma:
     entries = in_order_of(
         draft.line.name, node, [theta(Prob((Is(node.name, state),), row.given)) for state in node.states]
     )
-    named = joined(entries) if len(entries) <= _MOST_POWERS_SHOWN else ("its entries, in the order of the states",)
+    named = joined(entries) if len(entries) <= _MOST_POWERS_SHOWN else ("of this row",)
     if first:
-        proof.say(
-            "Write ", theta(row), " for the row with ", *(("the entries ",) if len(named) > 1 else ()), *named, "."
-        )
+        proof.say("Write ", theta(row), " for the entries ", *named, ".")
         proof.say("Its prior and its likelihood are both products of powers of these, so the posterior is one too:")
     else:
         proof.say("Add the counts of ", row, " to its prior's pseudo-counts:")
