@@ -10,7 +10,7 @@ from symbn.prose import Block, Equations, Paragraph, Prose, joined
 from symbn.render.blocks import mapped, mapped_prose, on_terms, terms_in
 from symbn.render.elision import elided_items
 from symbn.terms.text import text
-from symbn.terms.types import Call, Factor, Items, Prob, Sum, Symbol, Term, Var, as_vars
+from symbn.terms.types import Call, Factor, Items, Phrase, Prob, Sum, Symbol, Term, Var, as_vars
 from symbn.terms.walk import rewritten, subterms
 
 _FEWEST_EVENTS = 4
@@ -28,6 +28,11 @@ class Abbreviations:
         self._explained = 0
         parts = [part for term in (question, *terms_in(*solution)) for part in subterms(term)]
         taken = {part.name for part in parts if isinstance(part, Symbol | Factor)}
+        if isinstance(question, Phrase):
+            question = next((part for part in subterms(question) if isinstance(part, Prob)), question)
+        asked = question.events if isinstance(question, Prob) and question.given else ()
+        if all(isinstance(event, Var) for event in asked) and len(elided_items(asked)) > _LONGEST_SUM:
+            self._named.append((next(_fresh("xqs", network, taken)), asked))
         evidence = question.given if isinstance(question, Prob | Call) else ()
         if isinstance(question, Prob) and not evidence:
             evidence = question.events
@@ -65,6 +70,8 @@ class Abbreviations:
         def change(part: Term) -> Term | None:
             if isinstance(part, Prob):
                 return Prob(self._shorter(part.events), self._shorter(part.given))
+            if isinstance(part, Call) and part.name == "density":
+                return Call(part.name, self._shorter(part.arguments), self._shorter(part.given))
             if isinstance(part, Call) and part.given:
                 return Call(part.name, part.arguments, self._shorter(part.given))
             if isinstance(part, Sum):

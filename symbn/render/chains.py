@@ -84,8 +84,10 @@ def _is_short(term: Term, most: int = _MOST_PARTS_IN_WORKING) -> bool:
 
 def _merged(reasons: Sequence[Prose]) -> Prose:
     distinct = list(dict.fromkeys(filter(None, reasons)))
-    if distinct == [("product rule",), ("sum rule",)]:
-        return ("product and sum rules",)
+    if distinct[:2] in ([("product rule",), ("sum rule",)], [("sum rule",), ("product rule",)]):
+        distinct[:2] = [(f"{distinct[0][0]} and {distinct[1][0]}s".replace(" rule and", " and"),)]
+    if distinct[-2:] == [("write out the sum",), ("from the tables",)]:
+        del distinct[-2]
     if len(distinct) == 2 and distinct[0][0] == "by " and distinct[1] == ("from the tables",):
         return (*distinct[0], " and the tables")
     return joined(distinct, "; ", "; ")

@@ -193,7 +193,9 @@ def _body(network: Network, worked: Worked, style: Style, folding: bool) -> Iter
             yield from blocks
         yield from (_respelt(block, style) for step in item.lemma.steps for block in step.exhibits)
     if len(worked.conditions) > _MOST_CONDITIONS_SHOWN:
-        yield Paragraph(("This holds provided that no divisor above is 0.",))
+        yield Paragraph(
+            (f"This holds for generic values of the parameters, subject to {len(worked.conditions)} conditions.",)
+        )
     elif worked.conditions:
         yield Paragraph(("This holds provided ", *joined(worked.conditions), "."))
     if not worked.conclusion.replayed:

@@ -16,11 +16,14 @@ from symbn.render.numbered import Run, runs, split_number
 from symbn.syntax.statements import Distribute
 from symbn.terms.functions import FUNCTIONS
 from symbn.terms.names import is_template
+from symbn.terms.text import text
 from symbn.terms.types import Call, Factor, Is, Prob, State, Term, Var, as_vars
 
 _MOST_ROWS = 160
 _MOST_EDGES_LISTED = 40
 _FEWEST_SHOWN_AS_ONE = 4
+_WIDEST_HEADS = 48
+"""In characters."""
 _MOST_STATES_ACROSS = 6
 
 
@@ -128,14 +131,21 @@ def table_grid(table: DiscreteLaw, node: Node, parents: Sequence[Node]) -> Grid:
     on = [index for index, state in enumerate(node.states) if state.lower() in ("1", "t", "true", "yes")]
     columns = on if len(on) == 1 and len(node.states) == 2 else range(len(node.states))
     events: list[Term] = [Is(node.name, node.states[column]) for column in columns]
-    narrow = len(events) * (1 + len(parents)) <= 4
-    heads = [Prob((event,), given) if narrow or not parents else event for event in events]
+    # The fullest heads that leave the table narrow: P(X=x | A), else X=x, else x.
+    full: list[Term] = [Prob((event,), given) for event in events]
+    bare: list[Term] = [State(node.states[column]) for column in columns]
+    narrow = len(events) == 1 or (len(events) * (1 + len(parents)) <= 4 and _length(full) <= _WIDEST_HEADS)
+    heads = full if narrow else events if parents and _length(events) <= _WIDEST_HEADS else bare
     rows = tuple(
         (*_states(parents, row), *((table.entry((*row, column)),) for column in columns))
         for row in itertools.product(*map(range, table.shape[:-1]))
     )
-    caption: Prose = () if narrow or not parents else (Prob((Var(node.name),), given),)
+    caption: Prose = () if narrow else (Prob((Var(node.name),), given),)
     return Grid(tuple((head,) for head in (*given, *heads)), rows, caption)
+
+
+def _length(terms: Sequence[Term]) -> int:
+    return sum(len(text(term)) for term in terms)
 
 
 def _long_table(table: DiscreteLaw, nodes: Sequence[Node], head: Term) -> Grid:
