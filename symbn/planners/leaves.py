@@ -29,7 +29,7 @@ from symbn.proof.derivation import Lemma
 from symbn.proof.matching import LemmaIndex
 from symbn.prose import Cite, Detail, Equations, Prose, Row, joined
 from symbn.terms.binding import free_variables
-from symbn.terms.types import TWO, Call, Cases, Pow, Prob, Sum, Symbol, Term, as_vars, factors_of
+from symbn.terms.types import TWO, Call, Cases, Div, Pow, Prob, Sum, Symbol, Term, as_vars, factors_of
 from symbn.terms.walk import Path, at, outermost, subterms, variables_in
 
 _MOST_NUMBERS_IN_FRACTION = 6
@@ -190,7 +190,7 @@ def _has_indicator(total: Sum) -> bool:
 
 def _calculated(draft: Draft) -> Draft:
     """The weights of a mixture are each in their own lowest terms, which hides that they share a denominator."""
-    if any(isinstance(part, Call) for part in subterms(draft.line)):
+    if not isinstance(draft.line, Div) and any(isinstance(part, Call) for part in subterms(draft.line)):
         tidy = term_of(evaluate(draft.proof.network, draft.start))
         return draft.apply("arithmetic", tidy, detail=Detail.BRIEF)
     return draft.calculate()

@@ -46,9 +46,10 @@ from symbn.terms.types import (
     Var,
     as_vars,
     product_of,
-    summed_over,
 )
 from symbn.terms.walk import variables_in
+
+_MOMENTS = {"E": "expectation", "Var": "variance", "Cov": "covariance"}
 
 
 def _density(use: Use) -> Prob | Call:
@@ -205,23 +206,27 @@ def mixture_moment(use: Use) -> Rewrite:
     term = _moment(use)
     use.require(not free_variables(term), "a variable in the condition has no state")
     names, picks = _mixture(use, term.arguments, term.given)
-    weight = [Prob(as_vars(names), term.given)] if names else []
     if not names:
         return Rewrite(Call(term.name, term.arguments, picks), ("nothing else matters once these are given",))
 
-    def product_of_means(given: tuple[Term, ...] | None) -> Term:
-        means = [part if given is None else Call("E", (part,), given) for part in term.arguments]
+    def is_settled(*quantities: Term) -> bool:
+        return set(variables_in(*quantities)) <= set(names)
+
+    def multiplied(means: Sequence[Term]) -> Term:
         return Pow(means[0], TWO) if term.name == "Var" else product_of(means)
 
-    if set(variables_in(*term.arguments)) <= set(names):  # the states settle the quantities themselves
-        inside, reason = product_of_means(None), "definition"
-    elif term.name == "E":
-        inside, reason = product_of_means(picks), "law of total expectation"
-    else:
-        inside = Add((Call(term.name, term.arguments, picks), product_of_means(picks)))
-        reason = f"law of total {'variance' if term.name == 'Var' else 'covariance'}"
-    total = summed_over(names, product_of([*weight, inside]))
-    return Rewrite(total if term.name == "E" else Add((total, Neg(product_of_means(term.given)))), (reason,))
+    within = multiplied(
+        [
+            part if is_settled(part) else Call("E", (part,), _mixture(use, [part], term.given)[1])
+            for part in term.arguments
+        ]
+    )
+    if term.name != "E" and not any(map(is_settled, term.arguments)):
+        within = Add((Call(term.name, term.arguments, picks), within))
+    total: Term = Sum(tuple(names), product_of([Prob(as_vars(names), term.given), within]))
+    if term.name != "E":
+        total = Add((total, Neg(multiplied([Call("E", (part,), term.given) for part in term.arguments]))))
+    return Rewrite(total, ("definition" if is_settled(*term.arguments) else f"law of total {_MOMENTS[term.name]}",))
 
 
 @rule(by_value=True)
