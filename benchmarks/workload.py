@@ -59,11 +59,15 @@ def timed(work):
 
 
 def command(*arguments):
-    """Run symbn in a process of its own. Returns its output, its CPU time, and its peak memory in bytes."""
+    return python("-m", "symbn", *arguments)
+
+
+def python(*arguments):
+    """Run Python in a process of its own. Returns its output, its CPU time, and its peak memory in bytes."""
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
-        child = subprocess.Popen([sys.executable, "-m", "symbn", *arguments], stdout=output, stderr=subprocess.DEVNULL)
+        child = subprocess.Popen([sys.executable, *arguments], stdout=output, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
-        require(status == 0, f"symbn {arguments[0]} {arguments[1]} failed")
+        require(status == 0, f"python {' '.join(map(str, arguments[:4]))} failed")
         output.seek(0)
         return (
             output.read(),

@@ -147,7 +147,7 @@ def test_a_long_sequence_with_ties_in_many_stretches(typeset):
 
 def test_the_gallery_sheet_shows_its_trellis(typeset):
     solution = symbn.solve(symbn.parse(UMBRELLA))
-    assert "0.8 * max(0.3 * 0.45, 0.7 * 0.1)  " in str(solution)
+    assert "0.8 × max(0.3 * 0.45, 0.7 * 0.1)  " in str(solution)
     assert list(solution.answer[0].values()) == ["rain", "dry", "dry", "dry"]
     typeset(solution.latex())
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import copy
+import itertools
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -36,6 +38,10 @@ class _Page:
     """Words that wait to introduce the next chain, and the term that they are about."""
     explained: set[str] = field(default_factory=set)
     """The methods that the text has explained, so that it does so once."""
+    numbers: dict[str, Iterator[int]] = field(default_factory=lambda: defaultdict(lambda: itertools.count(1)))
+    """For each stem, the numbers that no factor has yet."""
+    unseen_stem: str = ""
+    """Set while what is proved is not shown."""
 
 
 class Proof:
@@ -85,9 +91,9 @@ class Proof:
     def define(self, body: Term, stem: str = "f") -> Draft:
         """A chain that gives the body a new name."""
         definitions = self.page.kernel.definitions
-        number = len(definitions) + 1 if stem == "f" else 1
-        while (name := f"{stem}{number}") in definitions or name in self.network:
-            number += 1
+        stem = self.page.unseen_stem or stem  # so that the factors on the page are numbered without gaps
+        names = (f"{stem}{number}" for number in self.page.numbers[stem])
+        name = next(name for name in names if name not in definitions and name not in self.network)
         head = Factor(name, as_vars(sorted(free_variables(body), key=self.network.rank)))
         return self.chain(head).apply("define", body, detail=Detail.BRIEF)
 
@@ -119,11 +125,11 @@ class Proof:
         page = self.page
         before = page.outline, page.results, page.lead, self.goal, self.route
         page.outline, page.results, page.lead, self.goal, self.route = [], list(page.results), None, None, None
-        explained = set(page.explained)
+        explained, stem, page.unseen_stem = set(page.explained), page.unseen_stem, "aside"
         try:
             yield
         finally:
-            page.explained = explained
+            page.explained, page.unseen_stem = explained, stem
             page.outline, page.results, page.lead, self.goal, self.route = before
 
 

@@ -11,16 +11,20 @@ from symbn.model.ties import ties_in_event
 from symbn.planners.argmax.answers import compares_whole_formulas
 from symbn.planners.argmax.products import as_product
 from symbn.planners.argmax.wording import conclude, say_that_the_joint_will_do
-from symbn.planners.discrete.eliminating import bucket_sums, definitions_in, order_for
+from symbn.planners.discrete.eliminating import (
+    MOST_FACTORS_WORKED,
+    bucket_sums,
+    definitions_in,
+    list_steps,
+    order_for,
+)
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.argmax import Objective
 from symbn.proof.rules.probability import is_plain
-from symbn.prose import joined
+from symbn.prose import Prose, joined
 from symbn.terms.binding import bound
 from symbn.terms.types import Is, Items, Prob, Sum, Term, Var, as_vars, factors_of
-
-_MOST_TABLES_SHOWN = 8
 
 
 def suits_max_product(proof: Proof, objective: Objective) -> bool:
@@ -43,22 +47,23 @@ def by_max_product(proof: Proof, question: Term, objective: Objective) -> Lemma:
     product = as_product(proof, objective)
     total = Sum(objective.targets, product.end, "max")
     order = order_for(proof, total)
-    in_full = len(order) <= _MOST_TABLES_SHOWN
+    in_full = len(order) <= MOST_FACTORS_WORKED
     proof.say("No factor is negative, so a maximum moves past factors as a sum does.")
-    proof.say("Maximise over the variables in the order ", *joined(as_vars(order), ", "), ",")
-    proof.say("and note the best state each time.")
+    turns: Prose = ("in the order ", *joined(as_vars(order), ", ")) if in_full else ("one by one",)
+    proof.say("Maximise over the variables ", *turns, ", and note the best state each time.")
     tables = {lemma.start: lemma for lemma in definitions_in(proof, product.end)}
-    heads: list[Term] = []
-    for body in bucket_sums(total, order, lambda: heads[-1]):
-        if in_full:
+    definitions: list[Lemma] = []
+    for body in bucket_sums(total, order, lambda: definitions[-1].start):
+        if shown := in_full or not definitions:
             proof.say("Maximising over ", Var(body.variables[0]), " gives")
-        heads.append(proof.define(body, "m").finish(final=False).start)
-        cited = [tables[factor] for factor in factors_of(body.body) if factor in tables]
-        tables[heads[-1]] = proof.chain(heads[-1]).apply("maximise", lemmas=cited).finish(show=False)
-        if in_full:
-            proof.show(tables[heads[-1]], equations=False)
+        definitions.append(proof.define(body, "m").finish(shown, final=False))
+        cited, head = [tables[factor] for factor in factors_of(body.body) if factor in tables], definitions[-1].start
+        tables[head] = proof.chain(head).apply("maximise", lemmas=cited).finish(show=False)
+        if shown:
+            proof.show(tables[head], equations=False)
     if not in_full:
-        proof.say("The tables of these factors are in the saved derivation.")
+        list_steps(proof, definitions, "Maximise over")
+    heads = [definition.start for definition in definitions]
     draft = proof.chain(question).apply("trace_back", *heads, lemmas=[product, *tables.values()])
     proof.say("Now go back from the last table to the first, and take each best state given those already chosen.")
     if in_full and isinstance(draft.line, Items) and not ties_in_event(draft.line).choices:

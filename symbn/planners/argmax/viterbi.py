@@ -43,7 +43,7 @@ def by_viterbi(proof: Proof, question: Term, objective: Objective) -> Lemma:
     product = as_product(proof, objective, show=False)
     _introduce_the_recursion(proof, objective, product)
     draft = proof.chain(question).apply("viterbi", lemmas=[product, *definitions_in(proof, product.end)])
-    lead = "Start from the largest weight of the last step, and follow the best states back, as the stars mark: "
+    lead = "Start from the largest weight of the last step, and follow the best states back to the first. So "
     return conclude(draft, objective, lead, noun="path")
 
 

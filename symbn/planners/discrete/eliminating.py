@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+import string
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 
 from symbn import limits
 from symbn.errors import LimitError
@@ -13,11 +15,16 @@ from symbn.planners.arithmetic import substitute
 from symbn.planners.proof import Draft, Proof
 from symbn.progress import tracked
 from symbn.proof.derivation import Lemma
-from symbn.prose import Cite, Detail, counted, joined
+from symbn.proof.matching import unordered
+from symbn.prose import Cite, Detail, Grid, Prose, counted, joined
 from symbn.terms.binding import free_variables
-from symbn.terms.types import Factor, Sum, Term, Var, as_vars, factors_of, product_of
-from symbn.terms.walk import subterms
+from symbn.terms.numerals import integer
+from symbn.terms.types import Factor, Sum, Symbol, Term, Var, as_vars, factors_of, product_of
+from symbn.terms.walk import subterms, variables_in
 
+MOST_FACTORS_WORKED = 8
+_MOST_STEPS_LISTED = 80
+_STEPS_AT_EACH_END = 10
 _DEEPEST_FORMULA = 25
 _MOST_STAGES_SHOWN = 4
 _MOST_FACTORS_INTRODUCED = 6
@@ -76,7 +83,9 @@ def eliminate(draft: Draft) -> Lemma:
     assert isinstance(total, Sum)
     order = order_for(proof, total)
     headline = draft.finish(final=False) if draft.steps else None
-    definitions = new_factors(proof, total, order)
+    # A last sum that leaves no variable is the answer itself, and needs no name.
+    is_last_named = proof.network.bare or free_variables(total) or len(order) == 1
+    definitions = new_factors(proof, total, order, len(order) if is_last_named else len(order) - 1)
     draft = proof.chain(draft.start)
     if headline:
         draft.apply("cite", lemmas=[headline], detail=Detail.NEVER, explained=False)
@@ -86,6 +95,8 @@ def eliminate(draft: Draft) -> Lemma:
     few = len(order) <= _MOST_STAGES_SHOWN and len(factors_of(total.body)) <= _MOST_FACTORS_INTRODUCED
     for lemmas in [[lemma] for lemma in definitions] if few else [definitions]:
         draft.apply("name_factor", lemmas=lemmas)
+    if isinstance(draft.line, Sum):
+        return draft.apply("tabulate", lemmas=definitions_in(proof, draft.line), detail=Detail.BRIEF).finish()
     if not proof.network.bare:
         return substitute(draft, definitions_in(proof, draft.line)).finish()
     for lemma in reversed(definitions):
@@ -93,22 +104,84 @@ def eliminate(draft: Draft) -> Lemma:
     return draft.finish()
 
 
-def new_factors(proof: Proof, total: Sum, order: Sequence[str]) -> list[Lemma]:
+def new_factors(proof: Proof, total: Sum, order: Sequence[str], count: int | None = None) -> list[Lemma]:
+    """Name and work out the sums over the first `count` variables, or over all."""
     network = proof.network
-    if len(order) > 1:
+    in_full = network.bare or len(order) <= MOST_FACTORS_WORKED
+    if in_full and len(order) > 1:
         proof.say("Eliminate the variables in the order ", *joined(as_vars(order), ", "), ".")
+    earlier = _earlier_factors(proof)
     lemmas: list[Lemma] = []
-    for body in bucket_sums(total, order, lambda: lemmas[-1].start):
-        if len(order) <= _MOST_FACTORS_INTRODUCED:
-            proof.say("Summing out ", Var(body.variables[0]), " gives")
-        draft = proof.define(body)
-        if not network.bare:
-            draft.apply("tabulate", *draft.start.children(), lemmas=definitions_in(proof, body), explained=False)
-        lemmas.append(draft.finish(final=False))
+    for body in itertools.islice(bucket_sums(total, order, lambda: lemmas[-1].start), count):
+        lemma = earlier.get(unordered(body))
+        if in_full and (lemma or len(order) <= _MOST_FACTORS_INTRODUCED):
+            proof.say(
+                "Summing out ", Var(body.variables[0]), " gives", *((" ", lemma.start, ", as above.") if lemma else ())
+            )
+        if lemma is None:
+            draft = proof.define(body)
+            if not network.bare:
+                draft.apply("tabulate", *draft.start.children(), lemmas=definitions_in(proof, body), explained=False)
+            lemma = draft.finish(show=in_full, final=False)
+        lemmas.append(lemma)
+    if not in_full:
+        _summarise(proof, lemmas, set(earlier.values()))
+        return lemmas
     largest = max((lemma.start for lemma in lemmas), key=lambda factor: size(network, free_variables(factor)))
     if all(network.node(name).states for name in free_variables(largest)):
         entries = counted(size(network, free_variables(largest)), "entry", "entries")
         proof.say(
-            *(("The largest new factor, ", largest, ",") if len(order) > 1 else ("This factor",)), f" has {entries}."
+            *(("The largest new factor, ", largest, ",") if len(lemmas) > 1 else ("This factor",)), f" has {entries}."
         )
     return lemmas
+
+
+def _earlier_factors(proof: Proof) -> dict[Hashable, Lemma]:
+    """The factors that the page already has, by their definitions."""
+    return {
+        unordered(lemma.steps[0].result): lemma
+        for name, lemma in proof.page.kernel.definitions.items()
+        if lemma.network is proof.network and name.rstrip(string.digits) == "f"
+    }
+
+
+def _summarise(proof: Proof, lemmas: Sequence[Lemma], earlier: Collection[Lemma]) -> None:
+    """A long elimination: its first step, a line for every step, and the factors that are left."""
+    proof.say("Eliminate the variables one by one: multiply the factors that mention one, and sum it out.")
+    fresh = [lemma for lemma in lemmas if lemma not in earlier]
+    if fresh:
+        proof.say("For example,")
+        proof.show(fresh[0])
+    list_steps(proof, lemmas, "Sum out")
+    used = {part for lemma in lemmas for part in definitions_in(proof, lemma.steps[0].result)}
+    left = [lemma for lemma in fresh[1:] if lemma not in used]
+    if 0 < len(left) <= _MOST_STAGES_SHOWN:
+        proof.say("At the end, the product needs")
+        for lemma in left:
+            proof.show(lemma)
+
+
+def list_steps(proof: Proof, definitions: Sequence[Lemma], action: str) -> None:
+    """A row for each step of an elimination; of a very long one, for those at its ends."""
+    network = proof.network
+
+    def briefly(factor: Term) -> Term:
+        if isinstance(factor, Factor):
+            return Symbol(factor.name)
+        return Var(variables_in(factor)[0]) if network.is_entry(factor) and not network.joint else factor
+
+    def row(lemma: Lemma) -> tuple[Prose, ...]:
+        body = lemma.steps[0].result
+        assert isinstance(body, Sum)
+        entries = integer(size(network, free_variables(lemma.start)))
+        return as_vars(body.variables), joined(map(briefly, factors_of(body.body)), ", "), (lemma.start,), (entries,)
+
+    header = (action,), ("Multiplying",), ("New factor",), ("Entries",)
+    if len(definitions) <= _MOST_STEPS_LISTED:
+        rows = tuple(map(row, definitions))
+    else:
+        first, last = definitions[:_STEPS_AT_EACH_END], definitions[-_STEPS_AT_EACH_END:]
+        rows = (*map(row, first), (("…",),) * len(header), *map(row, last))
+    proof.say("The steps follow. Among the factors multiplied, a variable stands for its own table at the evidence.")
+    proof.say("The values of the new factors are in the saved derivation.")
+    proof.add(Grid(header, rows))

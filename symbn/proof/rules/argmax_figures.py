@@ -13,7 +13,7 @@ from symbn.model.ties import Ties
 from symbn.proof.rules.argmax import Objective
 from symbn.proof.rules.argmax_numbers import best_of, figure, shortened_number
 from symbn.proof.rules.argmax_trellis import Trellis, positions_of_largest
-from symbn.prose import Block, Equations, Grid, Paragraph, Prose, Row, joined
+from symbn.prose import Block, Equations, Grid, Inline, Paragraph, Prose, Row, joined
 from symbn.terms.binding import free_variables
 from symbn.terms.names import Index, indexed, split_index
 from symbn.terms.numerals import integer
@@ -64,7 +64,7 @@ class TrellisFigures:
         yield Equations((Row(self.best(now), (("=", recursion),)), start))
         if any(len(stage.factors) < len(entries) for stage in self.stages[1:]):
             yield Paragraph(("Where an observation is missing, its factor sums to 1 and is left out.",))
-        yield Paragraph(("The trellis has a row for each step and state, with the best state to come from.",))
+        yield Paragraph(("The trellis gives each weight with the best state to come from. Stars mark a best path.",))
         yield self.grid(now, earlier)
 
     def best(self, time: Index | int) -> Factor:
@@ -120,9 +120,9 @@ class TrellisFigures:
             return ()
         shown = [list(map(shortened_number, numbers)) for numbers in products]
         outside, *candidates = (product_of(number for number, _ in numbers) for numbers in shown)
-        maximum = [Factor("max", tuple(candidates))] if step else []
-        whole = product_of([*([outside] if products[0] else []), *maximum])
-        return ("≈ ", whole) if any(is_rounded for _, is_rounded in itertools.chain(*shown)) else (whole,)
+        prose: list[Inline] = ["≈ "] if any(is_rounded for _, is_rounded in itertools.chain(*shown)) else []
+        prose += [outside, *[" × "] * bool(step)] if products[0] else []
+        return (*prose, "max(", *joined(candidates, ", "), ")") if step else tuple(prose)
 
     def weight(self, step: int, state: int) -> Term:
         weight = self.trellis.best[step][state]
