@@ -16,11 +16,11 @@ from symbn.learning.priors import family_of
 from symbn.learning.sums import Sums
 from symbn.model.gaussian import Gaussian
 from symbn.model.node import Law, Node
-from symbn.prose import Block, Paragraph, joined
+from symbn.prose import Block, Equations, Paragraph, Row, joined
 from symbn.syntax.statements import Directive, Distribute, Statement
 from symbn.terms.names import name_text
 from symbn.terms.text import text
-from symbn.terms.types import Call, Symbol, Term, Var, Vector, as_vars
+from symbn.terms.types import Call, Prob, Symbol, Term, Var, Vector, as_vars
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,15 +34,8 @@ class UnknownMean(Learned):
 
     def described(self, node: Node, parents: Sequence[Node]) -> Sequence[Block]:
         mean = Symbol(self.parameter)
-        given = (
-            "Given its mean ",
-            mean,
-            ", ",
-            Var(node.name),
-            " has the distribution ",
-            Call("N", (mean, self.variance)),
-        )
-        prior = (". The prior on ", mean, " is ", Call("N", self.prior), ". After the data, a new case has")
+        given = (Var(node.name), " has the distribution ", Call("N", (mean, self.variance)))
+        prior = (", and the prior on ", mean, " is ", Call("N", self.prior), ". After the data, a new case has")
         return [Paragraph((*given, *prior)), *super().described(node, parents)]
 
     def non_negative(self) -> Sequence[Value]:
@@ -75,6 +68,10 @@ class UnknownPrecision(Law):
     def family(self) -> str:
         return family_of(self.stated)[0]
 
+    @property
+    def unknown_parameters(self) -> tuple[Term, ...]:
+        return Symbol("mu"), Symbol("lambda" if self.family == "normal_gamma" else "Lambda")
+
     def hyperparameters(self, belief: Belief) -> Call:
         if self.family == "normal_gamma":
             values = (belief.mean.rows[0][0], belief.strength, belief.freedom / 2, belief.scatter.rows[0][0] / 2)
@@ -91,15 +88,15 @@ class UnknownPrecision(Law):
         if node.name != self.sums.variables[0]:
             return [Paragraph(())]
         many = len(self.sums.variables) > 1
-        prior = Call(*family_of(self.stated))
         said = (
             *joined(as_vars(self.sums.variables)),
             " are jointly Gaussian. Their" if many else " is Gaussian. Its",
-            " mean and precision are unknown, with the prior ",
-            prior,
-            ".",
+            f" mean and precision are unknown, with a {self.family.title().replace('_', '-')} prior:",
         )
-        return [Paragraph(said)]
+        return [
+            Paragraph(said),
+            Equations((Row(Prob(self.unknown_parameters), (("=", Call(*family_of(self.stated))),)),)),
+        ]
 
     def non_negative(self) -> Sequence[Value]:
         values = (self.prior.strength, self.prior.freedom, self.prior.scatter.rows[0][0], self.sums.rows[0].rows[0][0])

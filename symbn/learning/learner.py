@@ -217,7 +217,7 @@ class Learner:
         family, own = family_of(priors[0])[0], replace(priors[0], targets=(Symbol(node.name),))
         with located(own.place):
             if family == "N":
-                return unknown_mean(node, stated, own, self._sums(node.name, [node.name], ()))
+                return unknown_mean(node, stated, own, self._sums(node.name, [node.name], (), with_products=False))
             prior = priors[0] if family == "normal_wishart" else own
             members = self._variables_under(prior)
             if not set(node.parents) <= set(members) or not all(map(is_blank_gaussian, stated)):
@@ -226,20 +226,25 @@ class Learner:
                 )
             return unknown_precision(prior, self._sums(members[0], members, ()))
 
-    def _sums(self, name: str, variables: Sequence[str], parents: Sequence[Node]) -> Sums:
+    def _sums(self, name: str, variables: Sequence[str], parents: Sequence[Node], with_products: bool = True) -> Sums:
         counts, discrete = self.outline.drafts[name].counts, discrete_among(parents)
         if counts or not (self._cells and self._sample):
-            return stated_sums(variables, discrete, counts, self.totals)
-        return summed(variables, discrete, self._sample, [self._cells.numbers[other] for other in variables])
+            return stated_sums(variables, discrete, counts, self.totals, with_products)
+        sums = summed(variables, discrete, self._sample, [self._cells.numbers[other] for other in variables])
+        return replace(sums, with_products=with_products)
 
     def _variables_under(self, prior: Directive) -> list[str]:
         """A Gaussian prior may name the mean in place of its variable."""
-        names = []
-        for name in map(target_name, prior.targets):
-            owners = [
-                other for other in self.outline.drafts if self._is_gaussian(other) and name in self._parameters(other)
-            ]
-            names.append(owners[0] if owners and family_of(prior)[0] == "N" else name)
+        names = list(map(target_name, prior.targets))
+        if family_of(prior)[0] == "N":
+            owners = {
+                parameter: name
+                for name, draft in self.outline.drafts.items()
+                for stated in draft.distributions
+                for parameter in symbols_in(*stated.arguments[:1])
+                if stated.family == "N" and parameter not in self.outline.drafts
+            }
+            names = [owners.get(name, name) for name in names]
         return list(dict.fromkeys(names))
 
     # Checks

@@ -11,7 +11,7 @@ from symbn.learning.counted import Counted
 from symbn.learning.learner import is_in_a_table
 from symbn.learning.least_squares import Learned
 from symbn.learning.priors import ON_TABLES, family_of
-from symbn.model.data import Unread
+from symbn.model.data import Unread, is_total
 from symbn.model.gaussian import Gaussian
 from symbn.model.network import Network
 from symbn.model.node import Node
@@ -30,7 +30,7 @@ _ABOUT_DATA = ("likelihood", "posterior", "estimate", "bayes factor", "best stru
 
 def with_new_data(statements: Sequence[Statement], data: Unread, prior: Term | None) -> list[Statement]:
     """The numbers are dropped, to be learned anew. Definitions stay, and so does a Gaussian that has parameters."""
-    statements = list(aligned(statements))
+    statements = list(aligned([statement for statement in statements if not is_total(statement)]))
     whole_cases = [one for one in statements if isinstance(one, Assign) and one.head == "count" and one.events[1:]]
     only_counted = [Edges((mention(event)[0],), ()) for one in whole_cases[:1] for event in one.events]
     outline = Outline(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -36,10 +36,13 @@ class Sums:
     variables: tuple[str, ...]
     rows: tuple[Matrix, ...]
     """For each state of the discrete parents, the sum over its cases of z z^T, where z is 1 and then the variables."""
+    with_products: bool = True
+    """False where only the plain sums matter, so that the others need not be stated or saved."""
 
     def places(self) -> Iterator[tuple[int, int]]:
         """Those of the sums in a row's matrix, each once. The count, at (0, 0), is not among them."""
-        return itertools.islice(itertools.combinations_with_replacement(range(len(self.variables) + 1), 2), 1, None)
+        pairs = itertools.combinations_with_replacement(range(len(self.variables) + 1), 2)
+        return ((i, j) for i, j in pairs if j and (self.with_products or not i))
 
     def summand(self, first: int, second: int) -> Term:
         factors = as_vars(self.variables[index - 1] for index in (first, second) if index)
@@ -91,7 +94,11 @@ def summed(variables: Sequence[str], discrete: Sequence[Node], sample: Sample, n
 
 
 def stated_sums(
-    variables: Sequence[str], discrete: Sequence[Node], counts: Sequence[Assign], totals: Sequence[Assign]
+    variables: Sequence[str],
+    discrete: Sequence[Node],
+    counts: Sequence[Assign],
+    totals: Sequence[Assign],
+    with_products: bool,
 ) -> Sums:
     """From `count(y | C=a) = 4` and `total(x*y | C=a) = 12.5`. Totals for other variables are passed over."""
     ranges = [range(len(parent.states)) for parent in discrete]
@@ -115,17 +122,17 @@ def stated_sums(
             row = stated[cell_index(ranges, cell_of(statement.given, discrete))]
             if not same(row.setdefault(place, value), value):
                 raise SymbnError(f"this {statement.head} is given twice, and contradicts itself")
-    sums, size, rows = Sums(tuple(variables), ()), range(len(variables) + 1), []
+    sums, size, rows = Sums(tuple(variables), (), with_products), range(len(variables) + 1), []
     with located(counts[0].place if counts else None):
         for row, events in zip(stated, row_events(discrete), strict=True):
             for place in sums.places():
                 if place not in row and not is_zero(row.get((0, 0), Fraction(0))):
                     raise SymbnError(f"{text(Call('total', (sums.summand(*place),), events))} is missing")
             rows.append(Matrix([row.get((min(i, j), max(i, j)), Fraction(0)) for j in size] for i in size))
-            pivots = rows[-1].symmetric_pivots()
+            pivots = rows[-1].symmetric_pivots() if with_products else [rows[-1].rows[0][0]]
             if pivots is None or -1 in map(sign, pivots) or (is_zero(pivots[0]) and not rows[-1].is_zero):
                 raise SymbnError(f"no cases of {listed(map(name_text, variables))} have this count and these totals")
-    return Sums(tuple(variables), tuple(rows))
+    return replace(sums, rows=tuple(rows))
 
 
 def factors_in(total: Assign) -> list[str]:

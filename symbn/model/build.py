@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from symbn.errors import SymbnError, located
 from symbn.graph.order import CycleError, ancestors_in_order
-from symbn.model.data import is_about_data, is_blank_gaussian
+from symbn.model.data import is_about_data, is_blank_gaussian, is_total
 from symbn.model.families import FAMILIES
 from symbn.model.matrix_symbols import with_matrix_symbols
 from symbn.model.network import Network
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
 
 
 def build_network(statements: Sequence[Statement], normalise: bool = False) -> Network:
-    statements = with_matrix_symbols(aligned(statements))
+    totals = list(filter(is_total, statements))
+    statements = [*with_matrix_symbols(aligned(list(filterfalse(is_total, statements)))), *totals]
     learner = _learner(statements)
     outline = learner.outline if learner else Outline(statements)
     directives = [statement for statement in statements if isinstance(statement, Directive)]

@@ -45,6 +45,10 @@ def is_about_data(statement: Statement) -> bool:
     return False
 
 
+def is_total(statement: Statement) -> bool:
+    return isinstance(statement, Assign) and statement.head == "total"
+
+
 def is_blank_gaussian(statement: Statement) -> bool:
     """`y ~ N()`: continuous, with its mean and variance left to the data."""
     return isinstance(statement, Distribute) and statement.family == "N" and not statement.arguments

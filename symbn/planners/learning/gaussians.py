@@ -19,7 +19,7 @@ from symbn.proof.rules.learned_gaussians import (
     fitted_rows,
     update_of,
 )
-from symbn.prose import Detail, Prose, joined
+from symbn.prose import Detail, Equations, Prose, Row, joined
 from symbn.terms.functions import FUNCTIONS
 from symbn.terms.names import name_text
 from symbn.terms.types import Call, Compare, Phrase, Prob, Symbol, Term, Var
@@ -90,7 +90,7 @@ def _derive_posterior(proof: Proof, term: Term) -> Lemma:
     mean, *precision = update.unknowns
     names = PRIOR_NAMES[update.family]
     if update.family == "N":
-        proof.say("The prior on ", mean, " has the mean ", *_stated(update, "m0"), " and the variance ")
+        proof.say("The prior on ", mean, " has the mean ", *_stated(update, "m0"), " and the variance")
         proof.say(*_stated(update, "v0"), ", and each case has the variance ", *_stated(update, "v"), ".")
         proof.say("There are ", *_stated(update, "N"), " cases, whose mean is ", *_stated(update, "xbar"), ".")
         proof.say("The logarithm of prior times likelihood is quadratic in ", mean, ", so the posterior is Gaussian.")
@@ -105,20 +105,19 @@ def _derive_posterior(proof: Proof, term: Term) -> Lemma:
         )
         proof.say("Under the prior, the precision ", *precision, " has ", *spread, ". Given it, the mean ", mean)
         proof.say("is Gaussian about ", m0, " with ", kappa0, " times that precision.")
-        proof.say("Here ", *_stated(update, *names), ". There are ", *_stated(update, "N"), " cases, whose mean is")
-        products = "squares" if gamma else "outer products"
-        proof.say(
-            *_stated(update, "xbar"),
-            f"; the {products} of their deviations from it sum to ",
-            *_stated(update, "S"),
-            ".",
-        )
+        cases = ("There are ", *_stated(update, "N"), " cases")
+        if gamma:
+            proof.say("Here ", *_stated(update, *names), ". ", *cases, ", whose mean is ", *_stated(update, "xbar"))
+            proof.say("and whose squared deviations from it sum to ", *_stated(update, "S"), ".")
+        else:
+            proof.say(*cases, ". Their mean, and the sum of the outer products of their deviations from it, are")
+            proof.add(Equations(tuple(Row(Symbol(name), (("=", update.numbers[name]),)) for name in ("xbar", "S"))))
         proof.say("Prior times likelihood has the form of the prior, with these hyperparameters:")
     lemmas = [
         proof.chain(one).apply("conjugate_update", detail=Detail.BRIEF).apply("fitted_value").finish()
         for one in update.quantities()
     ]
-    proof.say("So, with that matrix inverted," if update.family == "normal_wishart" else "So")
+    proof.say(*(("So, inverting ", update.quantities()[2], ",") if update.family == "normal_wishart" else ("So",)))
     return proof.chain(term).apply("conjugate_posterior", lemmas=lemmas, detail=Detail.BRIEF).finish()
 
 
@@ -126,7 +125,11 @@ def _predictive(proof: Proof, term: Term, answer: Term) -> Prose:
     update = _update(proof.network, term)
     law = proof.network.node(update.variables[0]).law
     if isinstance(law, UnknownMean):
-        return ("A new case has both variances, so its distribution is ", Call("N", law.rows[0]), ".")
+        return (
+            "A new case varies about the mean, and the two variances add, so its distribution is ",
+            Call("N", law.rows[0]),
+            ".",
+        )
     assert isinstance(law, UnknownPrecision)
     after = law.posterior
     freedom = after.freedom - (len(update.variables) - 1)

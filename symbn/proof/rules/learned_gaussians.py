@@ -74,7 +74,7 @@ def update_of(network: Network, asked: Sequence[t.Term]) -> Update:
             unknowns: tuple[t.Term, ...] = (t.Symbol(law.parameter),)
         elif isinstance(law, UnknownPrecision) and set(asked) == set(t.as_vars(law.sums.variables)):
             (family, arguments), known = family_of(law.stated), {}
-            unknowns = (t.Symbol("mu"), t.Symbol("lambda" if family == "normal_gamma" else "Lambda"))
+            unknowns = law.unknown_parameters
         else:
             continue
         size, mean, scatter = mean_and_scatter(law.sums)
