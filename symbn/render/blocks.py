@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from symbn.prose import Block, Bullets, Equations, Grid, Heading, Inline, Paragraph, Picture, Plot, Prose, Row
+from symbn.terms.text import text
 from symbn.terms.types import Term
+
+_MOST_LAWS_ABREAST = 10
+_LONGEST_LAW_ABREAST = 44
 
 Change = Callable[[Inline], Prose]
 
@@ -36,15 +41,29 @@ def terms_in(*blocks: Block) -> list[Term]:
     return [part for part in parts_of(*blocks) if isinstance(part, Term)]
 
 
-def mapped(block: Block, change: Change, exact_only: bool = False) -> Block:
+def in_rows(blocks: Sequence[Block]) -> Iterator[tuple[bool, list[Block]]]:
+    """Runs of blocks, each with whether they may stand side by side: tables, pictures, and a few laws after one."""
+
+    def is_exhibit(pair: tuple[Block | None, Block]) -> bool:
+        before, block = pair
+        if isinstance(block, Equations) and isinstance(before, Picture) and len(block.rows) <= _MOST_LAWS_ABREAST:
+            laws = all(row.left and [sign for sign, _ in row.links] == ["~"] and not row.reason for row in block.rows)
+            return laws and all(len(text(row.links[0][1])) <= _LONGEST_LAW_ABREAST for row in block.rows)
+        return isinstance(block, Grid | Picture | Plot)
+
+    for abreast, run in itertools.groupby(zip([None, *blocks], blocks, strict=False), is_exhibit):
+        yield abreast, [block for _, block in run]
+
+
+def mapped(block: Block, change: Change, exact_only: bool = False, then: Callable[[Prose], Prose] = tuple) -> Block:
     """The block with each inline part replaced. In equations, a term has to stay one term.
 
-    With `exact_only`, what follows a `≈` or an "about" is left as it is.
+    With `exact_only`, what follows a `≈` or an "about" is left as it is. `then` sees each run of text whole.
     """
 
     def prose(parts: Prose) -> Prose:
         if not exact_only:
-            return mapped_prose(parts, change)
+            return then(mapped_prose(parts, change))
         rough = [False, *(isinstance(part, str) and part.endswith(("≈ ", "about ")) for part in parts)]
         return tuple(
             new for part, kept in zip(parts, rough, strict=False) for new in ((part,) if kept else change(part))

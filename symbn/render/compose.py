@@ -25,11 +25,11 @@ from symbn.prose import (
 from symbn.render.abbreviations import Abbreviations
 from symbn.render.blocks import Change, mapped, mapped_prose, on_terms, parts_of
 from symbn.render.chains import chain_blocks
-from symbn.render.elision import elided, elided_prose
+from symbn.render.elision import cited_in_order, elided, elided_prose
 from symbn.render.figures import LONGEST_IN_WORKING, decimal_form, readable
 from symbn.render.matrices import LargeMatrices
 from symbn.render.model_blocks import model_blocks
-from symbn.render.notation import Events, meeting_words, numbers_respelt
+from symbn.render.notation import Events, compact, meeting_words, numbers_respelt
 from symbn.render.pictures.curves import answer_plot
 from symbn.render.pictures.marks import key_to_marks, observed_in
 from symbn.render.pictures.positions import positions_of
@@ -101,15 +101,16 @@ def compose(
 
     matrices = LargeMatrices()
 
+    def shortened(prose: Prose) -> Prose:
+        return cited_in_order(elided_prose(prose), numbers)
+
     def finished(blocks: Iterable[Block]) -> tuple[Block, ...]:
-        return tuple(
-            mapped(
-                replace(block, lemma=None) if isinstance(block, Equations) and block.lemma not in cited else block,
-                settled,
-            )
-            for whole in _shown(blocks, style)
-            for block in matrices.set_apart(events.in_columns(whole))
+        shown = (
+            replace(block, lemma=None) if isinstance(block, Equations) and block.lemma not in cited else block
+            for block in _shown(blocks, style)
         )
+        spelt = (mapped(events.in_columns(block), settled, then=shortened) for block in shown)
+        return tuple(block for whole in spelt for block in matrices.set_apart(whole))
 
     head = finished(_respelt(block, style) for block in model)
     problems = [
@@ -131,7 +132,7 @@ def _settling(events: Events, solutions: Sequence[Worked], numbers: Mapping[int,
     def settled(part: Inline) -> Prose:
         match part:
             case Term():
-                return (events.respelt(elided(part)),)
+                return (events.respelt(elided(compact(part))),)
             case Cite(lemma) if lemma not in numbers:
                 return ("the value of ", *settled(starts[lemma]))
             case Amount(term):
@@ -145,9 +146,7 @@ def _settling(events: Events, solutions: Sequence[Worked], numbers: Mapping[int,
 
 def _shown(blocks: Iterable[Block], style: Style) -> Iterator[Block]:
     for block in blocks:
-        if isinstance(block, Paragraph):
-            yield Paragraph(elided_prose(block.prose))
-        elif not isinstance(block, Picture):
+        if not isinstance(block, Picture):
             yield block
         elif style.pictures != "none" and _can_be_drawn(shown := replace(block, abridged=True)):
             yield replace(shown, caption=block.caption or key_to_marks(block))

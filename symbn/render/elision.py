@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
-from symbn.prose import Inline, Prose
+from symbn.prose import Cite, Inline, Prose, joined
 from symbn.terms import types as t
 from symbn.terms.text import text
 from symbn.terms.walk import symbols_in, variables_in
@@ -15,10 +17,12 @@ DOTS = t.Symbol("…")
 
 _FEWEST_ITEMS = 7
 _FEWEST_PERIODS = 5
+_FEWEST_CITED_AS_A_RUN = 4
 _LONGEST_PERIOD = 3
 _DIGITS = re.compile(r"(?<![0-9])([0-9]{1,9})(?![0-9])")
 _LISTS = (t.Add, t.Mul, t.Prob, t.Call, t.Factor, t.Items, t.Series, t.Independent, t.Logic)
 
+_Item = TypeVar("_Item")
 _Pattern = tuple[list[str], list[int]]
 """An item's text between its numbers, and the numbers."""
 
@@ -40,34 +44,46 @@ def elided(term: t.Term) -> t.Term:
 
 def elided_prose(prose: Prose) -> Prose:
     """The same for terms that running text lists with commas."""
+
+    def shorter(items: list[t.Term], last: Inline) -> Prose | None:
+        fewer = elided_items(items)
+        if len(fewer) == len(items):
+            return None
+        return (t.Items(fewer),) if fewer[-2] == DOTS or last == ", " else (t.Items(fewer[:-1]), last, fewer[-1])
+
+    return _with_lists(prose, t.Term, shorter)
+
+
+def cited_in_order(prose: Prose, numbers: Mapping[int, int]) -> Prose:
+    """Lists of equations by rising number, with "(1) to (4)" for a run."""
+
+    def shorter(cites: list[Cite], last: Inline) -> Prose:
+        ordered = enumerate(sorted(set(cites), key=lambda cite: numbers[cite.lemma]))
+        groups = itertools.groupby(ordered, lambda item: numbers[item[1].lemma] - item[0])
+        items: list[Inline | Prose] = []
+        for run in ([cite for _, cite in group] for _, group in groups):
+            items += [(run[0], " to ", run[-1])] if len(run) >= _FEWEST_CITED_AS_A_RUN else run
+        return joined(items, str(last))
+
+    return _with_lists(prose, Cite, shorter)
+
+
+def _with_lists(prose: Prose, kind: type[_Item], change: Callable[[list[_Item], Inline], Prose | None]) -> Prose:
+    """Replaces each list `a, b and c` of one kind. `change` gets its items and its last separator."""
     kept: list[Inline] = []
     start = 0
     while start < len(prose):
         end = start
-        while (
-            isinstance(prose[end], t.Term)
-            and prose[end + 1 : end + 2] in ((", ",), (" and ",))
-            and _has_term(prose, end + 2)
-        ):
-            end += 2
-            if prose[end - 1] == " and ":
+        while end + 2 < len(prose) and prose[end + 1] in (", ", " and ") and (end == start or prose[end - 1] == ", "):
+            if not (isinstance(prose[end], kind) and isinstance(prose[end + 2], kind)):
                 break
-        items = [part for part in prose[start : end + 1] if isinstance(part, t.Term)]
-        fewer = elided_items(items)
-        if len(fewer) < len(items):
-            kept += (
-                (t.Items(fewer),)
-                if fewer[-2] == DOTS or prose[end - 1] == ", "
-                else (t.Items(fewer[:-1]), " and ", fewer[-1])
-            )
-        else:
-            kept += prose[start : end + 1]
+            end += 2
+        stretch = prose[start : end + 1]
+        kept += (
+            end > start and change([part for part in stretch if isinstance(part, kind)], prose[end - 1])
+        ) or stretch
         start = end + 1
     return tuple(kept)
-
-
-def _has_term(prose: Prose, at: int) -> bool:
-    return at < len(prose) and isinstance(prose[at], t.Term)
 
 
 def elided_items(items: Sequence[t.Term]) -> tuple[t.Term, ...]:

@@ -24,6 +24,7 @@ from symbn.prose import (
     Prose,
     Row,
 )
+from symbn.render.blocks import in_rows
 from symbn.render.compose import Document, Problem, compose
 from symbn.render.latex_math import RELATIONS, Group, Typesetter
 from symbn.render.latex_width import width
@@ -114,7 +115,7 @@ class _Writer:
         return [escaped(str(part))]
 
     def blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
-        for side_by_side, run in itertools.groupby(blocks, lambda block: isinstance(block, Grid | Picture | Plot)):
+        for side_by_side, run in in_rows(blocks):
             shown = "\n".join(map(self.block, run))
             yield f'<div class="exhibits">\n{shown}\n</div>' if side_by_side else shown
 

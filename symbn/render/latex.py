@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 
 from symbn.prose import Arrows, Block, Bullets, Cite, Equations, Grid, Heading, Inline, Paragraph, Picture, Plot, Prose
+from symbn.render.blocks import in_rows
 from symbn.render.compose import Document, Problem
 from symbn.render.latex_equations import aligned_lines
 from symbn.render.latex_math import Typesetter
@@ -125,19 +126,59 @@ class _Writer:
         return escaped(str(part))
 
     def blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
-        previous: Block | None = None
-        for side_by_side, run in itertools.groupby(blocks, lambda block: isinstance(block, Grid | Picture | Plot)):
+        for side_by_side, run in in_rows(blocks):
             if side_by_side:
-                yield self.exhibits(list(run))
-                previous = None
+                yield self.exhibits(run)
                 continue
-            for block in run:
-                if isinstance(block, Paragraph) and isinstance(previous, Paragraph):
-                    yield ""
-                elif isinstance(block, Equations) and isinstance(previous, Equations):
-                    yield r"\vspace{-1.5\baselineskip}"  # or an empty line stands between them
-                yield self.block(block)
-                previous = block
+            for kind, alike in itertools.groupby(run, type):
+                group = list(alike)
+                if kind is Equations:
+                    displays = self.displays([block for block in group if isinstance(block, Equations)])
+                    yield "\n\\vspace{-1.5\\baselineskip}\n".join(displays)  # or an empty line stands between them
+                else:
+                    yield "\n\n".join(map(self.block, group))
+
+    def displays(self, chains: Sequence[Equations]) -> list[str]:
+        """Chains that follow one another share an `align`, so that they line up, unless that takes more lines."""
+        return list(self._shared(chains, [self.lines([chain]) for chain in chains]))
+
+    def _shared(self, chains: Sequence[Equations], apart: Sequence[list[str]]) -> Iterator[str]:
+        if len(chains) == 1:
+            yield self.align(chains, apart)
+            return
+        lines = self.lines(chains)
+        lefts = [sum(row.left is not None for row in chain.rows) for chain in chains]
+        starts = [number for number, line in enumerate(lines) if not line.startswith("&")]
+        if (
+            len(lines) <= sum(map(len, apart))
+            and len(starts) == sum(lefts)
+            and all(each.rows[0].left for each in chains)
+        ):
+            bounds = [*(starts[count] for count in itertools.accumulate(lefts[:-1], initial=0)), len(lines)]
+            yield self.align(chains, [lines[start:end] for start, end in itertools.pairwise(bounds)])
+            return
+        half = len(chains) // 2
+        yield from (*self._shared(chains[:half], apart[:half]), *self._shared(chains[half:], apart[half:]))
+
+    def lines(self, chains: Sequence[Equations]) -> list[str]:
+        rows = [row for chain in chains for row in chain.rows]
+        numbered = any(chain.lemma for chain in chains)
+        return aligned_lines(rows, [self.prose(row.reason) for row in rows], numbered, self.setter, self.room)
+
+    def align(self, chains: Sequence[Equations], lines: Sequence[list[str]]) -> str:
+        numbered = any(chain.lemma for chain in chains)
+        has_reasons = any("&&" in line for own in lines for line in own)
+        environment, untagged = ("align", r" \notag") if numbered else ("align*", "")
+        parts = []
+        for chain, own in zip(chains, lines, strict=True):
+            end = untagged
+            if chain.lemma:
+                end = (
+                    " &&" * (has_reasons and "&&" not in own[-1])
+                    + rf" \label{{{_LABEL}{self.document.numbers[chain.lemma]}}}"
+                )
+            parts.append(f"{untagged} \\\\\n".join(own) + end)
+        return f"\\begin{{{environment}}}\n" + " \\\\[1.5ex]\n".join(parts) + f"\n\\end{{{environment}}}"
 
     def block(self, block: Block) -> str:
         match block:
@@ -149,13 +190,6 @@ class _Writer:
                     + "".join(f"\\item{{}} {self.prose(item)}\n" for item in items)
                     + "\\end{itemize}"
                 )
-            case Equations(rows, lemma):
-                reasons = [self.prose(row.reason) for row in rows]
-                lines = aligned_lines(rows, reasons, lemma is not None, self.setter, self.room)
-                if lemma is None:
-                    return "\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
-                label = rf" \label{{{_LABEL}{self.document.numbers[lemma]}}}"
-                return "\\begin{align}\n" + " \\notag\\\\\n".join(lines) + label + "\n\\end{align}"
         assert isinstance(block, Paragraph)
         return self.prose(block.prose)
 
@@ -169,6 +203,8 @@ class _Writer:
                 boxes += tabulars(header, rows, self.prose(block.caption), self.room, only_tables)
             elif isinstance(block, Picture | Plot):
                 boxes.append(self.figure(block))
+            elif isinstance(block, Equations):
+                boxes.append("$\\begin{aligned}\n" + " \\\\\n".join(self.lines([block])) + "\n\\end{aligned}$")
         return "\\begin{center}\\lineskip=3ex\n" + "\\quad\n".join(boxes) + "\n\\end{center}"
 
     def figure(self, block: Picture | Plot) -> str:

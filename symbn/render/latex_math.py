@@ -193,6 +193,8 @@ class Typesetter:
         match term:
             case t.Call("mean", (t.Span(base, first, last),), ()) if len(base) == 1 and base.isascii():
                 return Group(span_latex(f"{base}bar", first, last))
+            case t.Call("mean", (t.Call("noise", (t.Span() as span,)),), ()):
+                return Group(rf"\bar{{\epsilon}}_{{{self.latex(span)}}}")
         template = FUNCTIONS[term.name].latex
         if not re.search(r"[#@]\d", template) and "#" in template:
             before, _, after = template.partition("#")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbn.graph.order import ancestors_in_order
+from symbn.learning.introductions import introduction
 from symbn.model.network import Network
 from symbn.model.node import DiscreteLaw, Node
 from symbn.model.table import Table
@@ -39,8 +40,8 @@ def model_blocks(network: Network, observed: Sequence[str] = ()) -> list[Block]:
     size = sum(math.prod(node.law.shape[:-1]) if isinstance(node.law, Table) else 1 for node in distinct)
     if size > _MOST_ROWS or (network.bare and len(edges) > _MOST_EDGES_LISTED):
         counts = f"The network has {counted(len(nodes), 'variable')} and {counted(len(edges), 'edge')}."
-        return [Paragraph((counts,)), Picture(network, tuple(observed))]
-    blocks = _legend(nodes)
+        return [Paragraph((counts,)), Picture(network, tuple(observed)), *introduction(network)]
+    blocks = [*_legend(nodes), *introduction(network)]
     if edges or (nodes and network.bare):
         blocks.append(Picture(network, tuple(observed), in_words=_in_words(network, edges) if network.bare else ()))
     laws = [

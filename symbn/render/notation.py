@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from symbn.exact.values import parameters_of
@@ -14,9 +15,10 @@ from symbn.prose import Block, Grid, Prose
 from symbn.render.latex_names import name_latex, state_latex
 from symbn.render.numbered import split_number
 from symbn.render.style import Style
+from symbn.terms.functions import MOMENTS
 from symbn.terms.names import indexed, name_text, split_index, state_text
 from symbn.terms.numerals import as_fraction, decimal_places, decimal_term, fraction_term
-from symbn.terms.types import Call, Compare, Div, Is, Items, Number, Phrase, Pow, Prob, State, Term, Var
+from symbn.terms.types import Call, Compare, Div, Is, Items, Number, Phrase, Pow, Prob, Span, State, Term, Var, Vector
 from symbn.terms.walk import rewritten, variables_in
 
 _COLLIDER_WORDS = {"head-to-head": "a collider", "head-to-tail": "the middle of a chain", "tail-to-tail": "a fork"}
@@ -53,6 +55,43 @@ def numbers_respelt(term: Term, style: Style) -> Term:
         return None
 
     return term if style.numbers == "mixed" else rewritten(term, change)
+
+
+def compact(term: Term) -> Term:
+    """Stacks of variables as tuples, which take one line, and the mean of a whole stretch of a sequence by its ends."""
+
+    def change(part: Term) -> Term | None:
+        if not isinstance(part, Call):
+            return None
+        if part.name == "mean" and (span := _span_of(part.arguments)):
+            return replace(part, arguments=(span,))
+        if part.name in MOMENTS or (part.name == "N" and part.given):
+            flat = (_as_tuple(compact(argument)) for argument in part.arguments)
+            return Call(part.name, tuple(flat), tuple(map(compact, part.given)))
+        return None
+
+    return rewritten(term, change)
+
+
+def _as_tuple(term: Term) -> Term:
+    is_stack = isinstance(term, Vector) and len(term.items) > 1 and variables_in(term)
+    return (
+        Items(term.children()) if is_stack and not any(isinstance(item, Vector) for item in term.children()) else term
+    )
+
+
+def _span_of(items: Sequence[Term]) -> Term | None:
+    if len(items) < 2:
+        return None
+    if all(isinstance(item, Call) and item.name == "noise" for item in items):
+        inner = _span_of([item.children()[0] for item in items])
+        return inner and Call("noise", (inner,))
+    base, index = split_index(items[0].name) if isinstance(items[0], Var) else ("", None)
+    if index is None or index.counter:
+        return None
+    positions = range(index.offset, index.offset + len(items))
+    is_whole = list(items) == [Var(indexed(base, position)) for position in positions]
+    return Span(base, str(positions[0]), str(positions[-1])) if is_whole else None
 
 
 class Events:
