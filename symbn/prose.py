@@ -82,6 +82,8 @@ class Grid:
     header: tuple[Prose, ...]
     rows: tuple[tuple[Prose, ...], ...]
     caption: Prose = ()
+    worked_columns: int = 0
+    """How many of the last columns are results, which a sheet of questions alone leaves out."""
 
 
 @dataclass(frozen=True)

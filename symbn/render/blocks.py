@@ -84,7 +84,8 @@ def mapped(block: Block, change: Change, exact_only: bool = False, then: Callabl
         case Bullets(items):
             return Bullets(tuple(map(prose, items)))
         case Grid(header, rows, caption):
-            return Grid(tuple(map(prose, header)), tuple(tuple(map(prose, cells)) for cells in rows), prose(caption))
+            cells = tuple(tuple(map(prose, row)) for row in rows)
+            return replace(block, header=tuple(map(prose, header)), rows=cells, caption=prose(caption))
         case Equations(rows, lemma, outcome, finer):
             return Equations(tuple(map(row, rows)), lemma, outcome and row(outcome), tuple(map(row, finer)))
         case Picture() | Plot():

@@ -13,6 +13,7 @@ from symbn.prose import (
     Cite,
     Detail,
     Equations,
+    Grid,
     Heading,
     Inline,
     Meets,
@@ -146,7 +147,10 @@ def _settling(events: Events, solutions: Sequence[Worked], numbers: Mapping[int,
 
 def _shown(blocks: Iterable[Block], style: Style) -> Iterator[Block]:
     for block in blocks:
-        if not isinstance(block, Picture):
+        if isinstance(block, Grid) and block.worked_columns and not style.solutions:
+            kept = slice(-block.worked_columns)
+            yield Grid(block.header[kept], tuple(row[kept] for row in block.rows), block.caption)
+        elif not isinstance(block, Picture):
             yield block
         elif style.pictures != "none" and _can_be_drawn(shown := replace(block, abridged=True)):
             yield replace(shown, caption=block.caption or key_to_marks(block))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import zlib
 from collections.abc import Iterator, Sequence
 
@@ -29,6 +30,8 @@ _TEMPLATE_WIDTH = 350.0
 _EXAM_INDENT = 72.0
 """Of a framed solution to a part of a question."""
 _WIDEST_INLINE_PIECE = 110.0
+_LONGEST_UNBROKEN = 4
+_BOX_GAP = 11.0
 _LABEL = "\0"
 """Stands for the sheet's own prefix to its labels until the whole text, on which that depends, is known."""
 _SETTINGS = "\\allowdisplaybreaks\n\\setlength{\\parindent}{0pt}\n\\setlength{\\parskip}{1ex}\n\\raggedright\n"
@@ -134,7 +137,7 @@ class _Writer:
                 group = list(alike)
                 if kind is Equations:
                     displays = self.displays([block for block in group if isinstance(block, Equations)])
-                    yield "\n\\vspace{-1.5\\baselineskip}\n".join(displays)  # or an empty line stands between them
+                    yield "\n\\vspace{-\\baselineskip}\n".join(displays)  # or an empty line stands between them
                 else:
                     yield "\n\n".join(map(self.block, group))
 
@@ -150,7 +153,7 @@ class _Writer:
         lefts = [sum(row.left is not None for row in chain.rows) for chain in chains]
         starts = [number for number, line in enumerate(lines) if not line.startswith("&")]
         if (
-            len(lines) <= sum(map(len, apart))
+            _cost(lines) <= sum(map(_cost, apart))
             and len(starts) == sum(lefts)
             and all(each.rows[0].left for each in chains)
         ):
@@ -177,7 +180,10 @@ class _Writer:
                     " &&" * (has_reasons and "&&" not in own[-1])
                     + rf" \label{{{_LABEL}{self.document.numbers[chain.lemma]}}}"
                 )
-            parts.append(f"{untagged} \\\\\n".join(own) + end)
+            # A star keeps a page from ending there: inside a short chain, or one line from the end of a long one.
+            kept = [len(own) <= _LONGEST_UNBROKEN or number in (0, len(own) - 2) for number in range(len(own) - 1)]
+            above = (f"{line}{untagged} \\\\{'*' * keep}\n" for line, keep in zip(own, kept, strict=False))
+            parts.append("".join(above) + own[-1] + end)
         return f"\\begin{{{environment}}}\n" + " \\\\[1.5ex]\n".join(parts) + f"\n\\end{{{environment}}}"
 
     def block(self, block: Block) -> str:
@@ -194,27 +200,43 @@ class _Writer:
         return self.prose(block.prose)
 
     def exhibits(self, blocks: Sequence[Block]) -> str:
-        """Pictures and tables, as many abreast as fit. Beside a picture they are centred, and else level at the top."""
-        only_tables = all(isinstance(block, Grid) for block in blocks)
-        boxes: list[str] = []
-        for block in blocks:
-            if isinstance(block, Grid):
-                header, *rows = [[self.prose(cell) for cell in row] for row in (block.header, *block.rows)]
-                boxes += tabulars(header, rows, self.prose(block.caption), self.room, only_tables)
-            elif isinstance(block, Picture | Plot):
-                boxes.append(self.figure(block))
-            elif isinstance(block, Equations):
-                boxes.append("$\\begin{aligned}\n" + " \\\\\n".join(self.lines([block])) + "\n\\end{aligned}$")
-        return "\\begin{center}\\lineskip=3ex\n" + "\\quad\n".join(boxes) + "\n\\end{center}"
+        """As many abreast as fit. Tables are level at the top, but beside a picture they are centred."""
+        shelves: list[list[str]] = []
+        used = math.inf
+        for box, wide in (box for block in blocks for box in self.boxes(block)):
+            if used + wide > self.room + _BOX_GAP:
+                shelves.append([])
+                used = 0.0
+            shelves[-1].append(box)
+            used += wide + _BOX_GAP
+        lines = ("\\quad\n".join(shelf) for shelf in shelves)
+        set_out = (line.replace("{tabular}[t]", "{tabular}") if "{tikzpicture}" in line else line for line in lines)
+        return "\\begin{center}\\lineskip=3ex\n" + " \\linebreak\n".join(set_out) + "\n\\end{center}"
 
-    def figure(self, block: Picture | Plot) -> str:
-        scene, caption = scene_of(block), self.prose(block.caption)
-        drawing = tikz(scene, scene.scale_to_fit(self.room - 15, PAGE[1]), centred=not caption)
+    def boxes(self, block: Block) -> Iterator[tuple[str, float]]:
+        if isinstance(block, Grid):
+            header, *rows = [[self.prose(cell) for cell in row] for row in (block.header, *block.rows)]
+            yield from tabulars(header, rows, self.prose(block.caption), self.room)
+        elif isinstance(block, Equations):
+            lines = self.lines([block])
+            yield "$\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}$", max(map(width, lines))
+        elif isinstance(block, Picture | Plot):
+            yield self.figure(block)
+
+    def figure(self, block: Picture | Plot) -> tuple[str, float]:
+        scene, caption, room = scene_of(block), self.prose(block.caption), self.room - _BOX_GAP
+        scale = scene.scale_to_fit(room, PAGE[1])
+        drawing, wide = tikz(scene, scale, centred=not caption), scale * scene.bounds()[2]
         if not caption:
-            return drawing + r"\quad"
-        if width(caption, text=True) > self.room:
-            caption = rf"\parbox{{{self.room - 15:.0f}pt}}{{\centering {caption}}}"
-        return f"\\begin{{tabular}}{{@{{}}c@{{}}}}\n{drawing}\\\\[0.5ex]\n\\small {caption}\n\\end{{tabular}}"
+            return drawing + r"\enspace", wide
+        wide = max(wide, width(caption, text=True))
+        if wide > room:
+            caption = rf"\parbox{{{room:.0f}pt}}{{\centering {caption}}}"
+        return f"\\begin{{tabular}}{{@{{}}c@{{}}}}\n{drawing}\\\\[0.5ex]\n\\small {caption}\n\\end{{tabular}}", wide
+
+
+def _cost(lines: Sequence[str]) -> int:
+    return len(lines) + 100 * sum(r"\resizebox" in line for line in lines)
 
 
 def _solution(lines: Sequence[str]) -> list[str]:

@@ -15,9 +15,9 @@ _NARROWEST_COLUMN = 60.0
 
 
 def tabulars(
-    header: Sequence[str], rows: Sequence[Sequence[str]], caption: str, room: float, top: bool
-) -> Iterator[str]:
-    """One table, or a long one in parts that each repeat its head. All cells are in LaTeX already."""
+    header: Sequence[str], rows: Sequence[Sequence[str]], caption: str, room: float
+) -> Iterator[tuple[str, float]]:
+    """One table, or a long one in parts that each repeat its head, with widths. The cells are in LaTeX already."""
     sizes = [[width(cell, text=True) for cell in row] for row in (header, *rows)]
     widths = [max(column) for column in zip(*sizes, strict=True)]
     least = (
@@ -30,7 +30,7 @@ def tabulars(
         "c" if size <= share else rf">{{\raggedright\arraybackslash}}p{{{share:.0f}pt}}"
         for size, share in zip(widths, given, strict=True)
     )
-    head = [rf"\begin{{tabular}}{'[t]' * top}{{{columns}}}"]
+    head = [rf"\begin{{tabular}}[t]{{{columns}}}"]
     if caption:
         fits = width(caption, text=True) <= room - _COLUMN_GAP
         head.append(
@@ -44,7 +44,7 @@ def tabulars(
     ]
     for part in _parts(rows, heights):
         table = "\n".join([*head, *map(_row, part), r"\bottomrule", r"\end{tabular}"])
-        yield rf"\resizebox{{\linewidth}}{{!}}{{{table}}}" if too_wide else table
+        yield (rf"\resizebox{{\linewidth}}{{!}}{{{table}}}" if too_wide else table), _total(given)
 
 
 def _total(widths: Sequence[float]) -> float:

@@ -32,9 +32,10 @@ def name_label(name: str) -> Label:
 
 
 def half_width(name: str) -> float:
-    """Of a variable's outline: a circle for a short name, and stretched sideways for a long one."""
-    half = width(name_latex(name)) / 2
-    return RADIUS if half < RADIUS - 2.5 else half + 6.5
+    """Of a variable's outline: a circle for a letter, and stretched sideways for a word."""
+    latex = name_latex(name)
+    half = width(latex) / 2
+    return RADIUS if half < RADIUS - 2.5 and not latex.startswith(r"\textit") else max(half, RADIUS - 4) + 6.5
 
 
 @dataclass(frozen=True)
