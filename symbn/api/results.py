@@ -14,13 +14,14 @@ from symbn.exact.ratio import Value
 from symbn.exact.sympy_bridge import to_sympy, value_to_sympy
 from symbn.exact.writing import term_of
 from symbn.model.events import all_assignments
+from symbn.model.gaussian import Gaussian
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.planners.arithmetic import evaluate
 from symbn.planners.kind import kind_of
 from symbn.terms.binding import bound, free_variables
-from symbn.terms.types import Call, Cases, Graph, Phrase, Prob, Term
-from symbn.terms.walk import rewritten
+from symbn.terms.types import Call, Cases, Graph, MatrixSymbol, Phrase, Prob, Term
+from symbn.terms.walk import rewritten, variables_in
 
 
 class Verdict(Enum):
@@ -89,7 +90,7 @@ def python_value(network: Network, question: Term, answer: Value | Term) -> Any:
             cells = zip(itertools.product(*states), values, strict=True)
             return Distribution(variables, {cell: to_sympy(value, network.symbols) for cell, value in cells})
         case Call("N", _, moments):
-            return Normal(*(to_sympy(moment, network.symbols) for moment in moments))
+            return Normal(*(to_sympy(moment, _symbols_with_vectors(network, answer)) for moment in moments))
         case Phrase(("none",)):
             return None
         case Phrase((word,)):
@@ -100,4 +101,12 @@ def python_value(network: Network, question: Term, answer: Value | Term) -> Any:
                     {name: Node(name, network.node(name).states or ("0", "1"), parents) for name, parents in families}
                 )
             )
-    return to_sympy(answer, network.symbols)
+    return to_sympy(answer, _symbols_with_vectors(network, answer))
+
+
+def _symbols_with_vectors(network: Network, answer: Term) -> Mapping[str, Any]:
+    """A vector variable in a formula, as in E(x | y), is a matrix symbol."""
+    laws = {name: network.node(name).law for name in variables_in(answer) if name in network}
+    shapes = {name: law.shape for name, law in laws.items() if isinstance(law, Gaussian) and law.shape[0] != 1}
+    vectors = {name: to_sympy(MatrixSymbol(name, shape), network.symbols) for name, shape in shapes.items()}
+    return {**network.symbols, **vectors}

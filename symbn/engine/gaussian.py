@@ -10,9 +10,9 @@ import itertools
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from symbn.errors import SymbnError, UndefinedError, shortened
+from symbn.errors import SymbnError, UndefinedError, listed, shortened
 from symbn.exact import values
 from symbn.exact.matrices import Matrix
 from symbn.exact.quantities import (
@@ -33,11 +33,11 @@ from symbn.exact.quantities import (
 )
 from symbn.exact.ratio import Value, atom
 from symbn.model.gaussian_system import Observation, System, system_of
-from symbn.model.linear import Summand, averages_written_out, has_span
+from symbn.model.linear import Summand, averages_written_out, by_second_moments, has_span
 from symbn.model.network import Network
 from symbn.terms.names import split_index
 from symbn.terms.text import text
-from symbn.terms.types import Add, Call, Neg, Term, Var, Vector
+from symbn.terms.types import Add, Call, Items, Neg, Term, Var, Vector
 from symbn.terms.walk import rewritten, symbols_in, variables_in
 
 _FEWEST_AT_ONCE = 12
@@ -58,6 +58,8 @@ def moment(network: Network, term: Call) -> Quantity:
     """`E`, `Var` or `Cov` of linear combinations, or of vectors of them."""
     system = system_of(network)
     shape = system.shape(term)
+    if quadratic := by_second_moments(term):
+        return shaped(quantity_of(quadratic, lambda part: moment(network, cast(Call, part))), shape)
     sides = [list(side.items) if isinstance(side, Vector) else [side] for side in term.arguments]
     targets = [target for side in sides for target in side]
     found = joint(network, targets, term.given, with_covariances=term.name != "E")
@@ -79,7 +81,9 @@ def density(network: Network, events: Sequence[Term], given: Sequence[Term]) -> 
     covariance = as_matrix(moment(network, Call("Var", (point,), tuple(given))))
     determinant = covariance.determinant()
     if values.is_zero(determinant):
-        raise UndefinedError(f"{shortened(text(point))} has a singular covariance here, so it has no density")
+        raise UndefinedError(
+            f"the variance of {shortened(text(Items(point.items)))} is singular here, so there is no density"
+        )
     offsets = Vector(tuple(Add((quantity, Neg(value))) for quantity, value in seen))
     residual = as_matrix(moment(network, Call("E", (offsets,), tuple(given))))
     ((distance,),) = (residual.transposed() @ covariance.solve(residual)).rows
@@ -245,11 +249,12 @@ class _Sweep:
 
     def _refuse(self, number: int, excess: Quantity, mean: Quantity) -> None:
         (quantity, value), gap = self.plan.seen[number], quantity_term(excess)
-        if variables_in(value) or variables_in(gap):
-            if variables_in(value):
-                return  # a bare variable takes only the values that it can
+        if variables_in(value):
+            return  # a variable with no value takes only those that it can
+        if open_ones := variables_in(gap):
             raise UndefinedError(
-                f"{shortened(text(quantity))} has zero variance given the variables that have no value"
+                f"the observation {shortened(text(self.plan.given[number]), 60)} has zero variance given "
+                f"{listed(open_ones)}, which it therefore fixes; give that a value, or leave it out"
             )
         others = " given the other observations" if len(self.plan.seen) > 1 else ""
         cause = (

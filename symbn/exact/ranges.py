@@ -49,7 +49,8 @@ def parameter_ranges(non_negative: Iterable[Value]) -> dict[str, Range]:
             high = root if high is None else min(high, root)
         if low is not None and high is not None and low > high:
             raise SymbnError(
-                f"no value of {name} keeps every entry in [0, 1]: it needs {name} >= {low} and {name} <= {high}"
+                f"no value of {name} keeps every entry in [0, 1] and every variance from being negative: "
+                f"it needs {name} >= {low} and {name} <= {high}"
             )
         ranges[name] = Range(low, high)
     return ranges

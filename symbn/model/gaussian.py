@@ -5,13 +5,14 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from symbn.errors import SymbnError, located, shortened
 from symbn.exact.matrices import Matrix
 from symbn.exact.quantities import Formula, Quantity, agree, as_matrix, quantity_of, transposed
 from symbn.exact.ranges import sign_within
 from symbn.exact.ratio import Ratio, Value
-from symbn.exact.shapes import Shape, Size, described, is_constant, shape_of, size_term
+from symbn.exact.shapes import Shape, Size, described, shape_of, size_term, zero_term
 from symbn.exact.values import sign
 from symbn.model.linear import Summand, averages_written_out, summands
 from symbn.model.network import Network
@@ -21,7 +22,7 @@ from symbn.model.rows import cell_of, row_text
 from symbn.syntax.statements import Distribute, Statement
 from symbn.terms.numerals import integer
 from symbn.terms.text import text
-from symbn.terms.types import ONE, TWO, ZERO, Add, Div, Is, Mul, Term, Var, product_of
+from symbn.terms.types import ONE, TWO, ZERO, Add, Call, Div, Is, Mul, Term, Var, product_of
 from symbn.terms.walk import renamed, variables_in
 
 
@@ -32,11 +33,10 @@ class Gaussian(Law):
     inputs: tuple[Size, ...] = ()
     """The length of each continuous parent."""
 
-    @property
+    @cached_property
     def shape(self) -> Shape:
-        """The variable's own: 1 x 1, or a column. A lone 0 fits a vector of any length."""
-        mean, variance = self.rows[0]
-        return shape_of(mean if variance == ZERO and is_constant(mean) else variance)[0], 1
+        """The variable's own: 1 x 1, or a column."""
+        return shape_of(self.rows[0][1])[0], 1
 
     def parameter_count(self) -> Term:
         """A weight for each input, an offset and a variance; each of a vector's components has its own."""
@@ -79,6 +79,8 @@ def read_gaussian(node: Node, parents: Sequence[Node], statements: Sequence[Dist
                 raise SymbnError("N takes a mean and a variance")
             mean, variance = (resolve(scope, argument) for argument in statement.arguments)
             _check_variance(node.name, variance)
+            if variance == ZERO and all(name in shapes for name in variables_in(mean)):
+                variance = zero_covariance(_mean_shape(node.name, averages_written_out(mean), shapes)[0])
             lengths.add(own := Gaussian(((mean, variance),)).shape)
             if len(lengths) > 1:
                 raise SymbnError(f"the dimensions of {node.name} do not match those in its other distributions")
@@ -96,22 +98,32 @@ def read_gaussian(node: Node, parents: Sequence[Node], statements: Sequence[Dist
     return replace(node, states=(), law=Gaussian(tuple(rows[cell] for cell in cells), inputs))
 
 
+def zero_covariance(length: Size) -> Term:
+    return (
+        zero_term((length, length)) if isinstance(length, int) else Mul((ZERO, Call("identity", (size_term(length),))))
+    )
+
+
+def _parent_shape(name: str, parents: Mapping[str, Shape], source: Term) -> Shape:
+    if not isinstance(source, Var):
+        raise SymbnError(f"{shortened(text(source), 60)} cannot stand in the mean of {name}, which has to be linear")
+    if source.name not in parents:
+        raise SymbnError(
+            f"{text(source)} is discrete, so it cannot stand in the mean of {name}; give {name} one distribution "
+            f"for each of its states, as in `{name} | {text(source)}=1 ~ N(...)`"
+        )
+    return parents[source.name]
+
+
+def _mean_shape(name: str, mean: Term, parents: Mapping[str, Shape]) -> Shape:
+    return shape_of(mean, partial(_parent_shape, name, parents))
+
+
 def mean_summands(name: str, mean: Term, own: Shape, parents: Mapping[str, Shape]) -> list[Summand]:
     """The terms of a mean, which has to be linear in the continuous parents and as long as its variable."""
-
-    def source_shape(source: Term) -> Shape:
-        if isinstance(source, Var) and source.name not in parents:
-            raise SymbnError(
-                f"{text(source)} is discrete, so it cannot stand in the mean of {name}; give {name} one distribution "
-                f"for each of its states, as in `{name} | {text(source)}=1 ~ N(...)`"
-            )
-        if not isinstance(source, Var):
-            raise SymbnError(f"{shortened(text(source), 60)} cannot stand in the mean of {name}")
-        return parents[source.name]
-
     mean = averages_written_out(mean)
-    found = summands(mean, source_shape)
-    if mean != ZERO and (shape := shape_of(mean, source_shape)) != own:
+    found = summands(mean, partial(_parent_shape, name, parents))
+    if mean != ZERO and (shape := _mean_shape(name, mean, parents)) != own:
         spread = "a number" if own[0] == 1 else described((own[0], own[0]))
         raise SymbnError(
             f"the dimensions of {name} do not match: its mean is {described(shape)}, but its variance is {spread}"

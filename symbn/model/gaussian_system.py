@@ -14,7 +14,7 @@ from symbn.exact.quantities import Quantity, opaque, quantity_of
 from symbn.exact.shapes import SCALAR, Shape, described, is_constant, shape_of, total_size
 from symbn.graph.order import ancestors_in_order
 from symbn.model.gaussian import Gaussian, mean_summands
-from symbn.model.linear import Summand, is_source, summands
+from symbn.model.linear import Summand, by_second_moments, is_source, summands
 from symbn.model.network import Network
 from symbn.terms.functions import MOMENTS
 from symbn.terms.names import Index, indexed, is_template, name_text, read_index, split_index
@@ -156,6 +156,9 @@ class System:
 
         def leaf(part: Term) -> Shape:
             if isinstance(part, Call) and part.name in MOMENTS:
+                if quadratic := by_second_moments(part):
+                    shape_of(part.arguments[0], self.source_shape)
+                    return self.shape(quadratic)
                 return self.length(part.arguments[0]), 1 if part.name == "E" else self.length(part.arguments[-1])
             if isinstance(part, Call) and part.name == "precision":
                 return (length := self.length(Vector(part.arguments))), length

@@ -107,9 +107,7 @@ def _derive_arithmetic(proof: Proof, term: Term) -> Lemma:
 
 
 def _is_log_density(network: Network, term: Term) -> bool:
-    if not isinstance(term, Call) or term.name != "log" or not (sides := sides_of(network, term.arguments[0])):
-        return False
-    return any(isinstance(event, Var) for side in sides for event in side)
+    return isinstance(term, Call) and term.name == "log" and sides_of(network, term.arguments[0]) is not None
 
 
 KINDS = (

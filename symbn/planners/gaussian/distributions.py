@@ -11,12 +11,17 @@ from symbn.planners.gaussian.forms import has_matrix_symbols, size
 from symbn.planners.gaussian.openings import moments_in
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.gaussian_densities import are_distinct_variables, is_closed, sides_of, stack
-from symbn.prose import Detail, joined
-from symbn.terms.numerals import integer
+from symbn.proof.rules.gaussian_densities import (
+    are_distinct_variables,
+    is_closed,
+    sides_of,
+    stack,
+    variables_of_precision,
+)
+from symbn.prose import Cite, Detail, joined
 from symbn.terms.text import text
 from symbn.terms.types import Call, Compare, Prob, Term, Vector
-from symbn.terms.walk import symbols_in, variables_in
+from symbn.terms.walk import outermost, symbols_in, variables_in
 
 _MOST_VARIABLES_WITH_A_DENSITY = 6
 _MOST_FACTORS_INTEGRATED = 6
@@ -50,12 +55,14 @@ def derive_distribution(proof: Proof, term: Term) -> Lemma:
     if few and len(events) > 1 and draft.attempt("gaussian_marginal"):
         draft.apply("gaussian_integral", *events)
     else:
-        draft.apply("jointly_gaussian", explained=False)
+        draft.apply("jointly_gaussian", detail=Detail.FULL, explained=False)
     fresh = not all(map(proof.known, moments_in(draft.line)))
-    work_out(proof, moments_in(draft.line))
+    mean, covariance = work_out(proof, moments_in(draft.line))
     if fresh:
         proof.say("So")
     lemma = conclude(draft)
+    if lemma.steps[-1].detail == Detail.NEVER:
+        proof.say("with the mean ", Cite(mean.number), " and the covariance ", Cite(covariance.number), ".")
     if term == proof.goal and 1 < len(events) <= _MOST_VARIABLES_WITH_A_DENSITY and _has_squares(proof, events, given):
         proof.say("The same distribution can be read from its factors.")
         precision = proof.derive(Call("precision", events))
@@ -82,6 +89,10 @@ def _at_a_point(draft: Draft) -> Lemma:
     lemmas = work_out(proof, moments_in(draft.line))
     _require_a_density(proof, draft.line)
     draft.apply("cite", lemmas=lemmas)
+    if not has_matrix_symbols(draft.line):
+        for path, _ in outermost(draft.line, lambda part: isinstance(part, Call) and part.name in ("inverse", "det")):
+            draft.apply("matrix_arithmetic", at=path, detail=Detail.FULL)
+        draft.show_line()
     if not variables_in(draft.line) and not has_matrix_symbols(draft.line):
         draft.apply("matrix_arithmetic")
     return draft.finish()
@@ -101,7 +112,7 @@ def _require_a_density(proof: Proof, line: Term) -> None:
 
 def derive_log_density(proof: Proof, term: Term) -> Lemma:
     (inner,), draft = term.children(), proof.chain(term)
-    if not isinstance(inner, Prob) or not _has_squares(proof, *checked_sides(proof.network, inner)):
+    if not _has_squares(proof, *checked_sides(proof.network, inner)):
         return _at_a_point(draft)
     proof.say("The log density is a sum of squares, one for each variable's noise:")
     return draft.apply("log_factorisation").apply("sum_of_squares").finish()
@@ -110,15 +121,16 @@ def derive_log_density(proof: Proof, term: Term) -> Lemma:
 def derive_precision(proof: Proof, term: Term) -> Lemma:
     assert isinstance(term, Call)
     draft = proof.chain(term)
-    if not _has_squares(proof, term.arguments, term.given):
+    variables = variables_of_precision(system_of(proof.network), term)
+    if not _has_squares(proof, variables, ()):
         work_out(proof, moments_in(draft.apply("inverse_covariance").line))
         _require_a_density(proof, draft.line)
         return conclude(draft)
-    log_density = proof.derive(Call("log", (Prob(term.arguments),)))
+    log_density = proof.derive(Call("log", (Prob(variables),)))
     proof.say(
-        "The precision matrix, the inverse of the covariance, is the matrix of the quadratic form in it, times ",
-        integer(-2),
-        ":",
+        "Minus twice the log density is a quadratic form",
+        " in the variables that are not observed" * bool(term.given),
+        ". Its matrix is the precision, the inverse of the covariance:",
     )
     draft.apply("read_precision", lemmas=[log_density], detail=Detail.BRIEF)
     if not has_matrix_symbols(draft.line):

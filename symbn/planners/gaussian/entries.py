@@ -16,7 +16,7 @@ from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.gaussian_moments import is_moment
 from symbn.prose import Detail
-from symbn.terms.types import ZERO, Call, Mul, Term, Vector, product_of
+from symbn.terms.types import ZERO, Call, MatrixSymbol, Mul, Term, Vector, product_of
 from symbn.terms.walk import outermost, replaced, subterms, symbols_in, variables_in
 
 _MOST_CHAINS_SHOWN = 50
@@ -92,7 +92,10 @@ def conclude(draft: Draft, show: bool = True, lemmas: Sequence[Lemma] = ()) -> L
         return _recorded(whole, show)
     _simplified(_cited(draft, [lemma for lemma in lemmas if lemma not in short]))
     draft.steps[named:] = [replace(step, detail=Detail.NEVER) for step in draft.steps[named:]]
-    return _recorded(draft, show)
+    lemma = _recorded(draft, show)
+    if is_goal and is_moment(draft.start):
+        proof.say("Written out in full this is too long to read, so it names the entries from which it is made.")
+    return lemma
 
 
 def _is_table(line: Term) -> bool:
@@ -129,9 +132,10 @@ def _simplified(draft: Draft) -> Draft:
     noncommuting = has_matrix_symbols(line)
     if noncommuting:
         limits.MATRIX_TERMS.check(size(line), "this formula in matrix symbols")
-        if size(line) > _LARGEST_COMPARED or any(
-            _is_table(part) and not isinstance(part, Vector) for part in subterms(line)
-        ):
+        if size(line) > _LARGEST_COMPARED:
+            return draft
+        line = _with_transposes_moved_in(draft).line
+        if any(isinstance(part, Call) and part.name == "blocks" for part in subterms(line)):
             return draft
     elif not is_arithmetic(line):
         _with_gains_worked_out(draft)
@@ -143,6 +147,21 @@ def _simplified(draft: Draft) -> Draft:
         return worked
     if isinstance(start, Call) and start.name == "E" and (flat := multiplied_out(line)) != line:
         draft.apply("arithmetic" if is_arithmetic(line) else "matrix_arithmetic", flat)
+    return draft
+
+
+def _with_transposes_moved_in(draft: Draft) -> Draft:
+    """`transpose(S*transpose(A))` becomes `A*S`."""
+
+    def is_of_a_product(part: Term) -> bool:
+        if not isinstance(part, Call) or part.name != "transpose":
+            return False
+        return not isinstance(inner := part.arguments[0], MatrixSymbol) or inner.symmetric
+
+    for path, part in reversed(list(outermost(draft.line, is_of_a_product))):
+        if size(draft.proof.chain(part).apply("matrix_arithmetic").line) <= size(part):
+            draft.steps[-1:] = [replace(step, detail=Detail.FULL) for step in draft.steps[-1:]]
+            draft.apply("matrix_arithmetic", at=path)
     return draft
 
 

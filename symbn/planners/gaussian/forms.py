@@ -8,6 +8,7 @@ from symbn.terms.types import Add, Call, MatrixSymbol, Mul, Neg, Term, Vector, p
 from symbn.terms.walk import subterms, symbols_in
 
 _LARGEST_CITED = 40
+_LARGEST_DISTRIBUTION = 50
 _LARGEST_ANSWER = 90
 _LARGEST_MULTIPLIED_OUT = 12
 
@@ -28,9 +29,8 @@ def is_readable(line: Term, is_answer: bool) -> bool:
     """Whether a line is short enough to print. A number, or one matrix of numbers, always is."""
     if isinstance(line, Vector) and not symbols_in(line):
         return True
-    is_distribution = isinstance(line, Call) and line.name == "N"
-    if is_distribution and any(isinstance(part, Vector | Call) for part in line.children()):
-        return size(line) <= _LARGEST_CITED * 3 // 4
+    if isinstance(line, Call) and line.name == "N":
+        return size(line) <= _LARGEST_DISTRIBUTION
     return size(line) <= (_LARGEST_ANSWER if is_answer else _LARGEST_CITED)
 
 

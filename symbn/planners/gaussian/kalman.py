@@ -242,9 +242,15 @@ def _smooth(
         Compare("=", weight.name, weight.quantity),
         ". Then",
     )
-    openings = ((entry.name, lemmas[entry.quantity].steps[0]) for entry in smoothed)
-    proof.add(
-        Equations(tuple(Row(name, (("=", with_names(step.result, names)),), step.reason) for name, step in openings))
+
+    def formula(entry: Entry) -> Term:
+        return with_names(lemmas[entry.quantity].steps[0].result, names)
+
+    rows = (
+        Row(entry.name, (("=", formula(entry)),), () if number else lemmas[entry.quantity].steps[0].reason)
+        for number, entry in enumerate(smoothed)
     )
+    proof.add(Equations(tuple(rows)))
     lead = "and likewise at each earlier time. That gives" if len(backward) > 1 else "That gives"
-    show_time_steps(proof, lead, backward, {names[quantity]: lemma.end for quantity, lemma in lemmas.items()}, {}, {})
+    steps = {time: [entry._replace(formula=formula(entry)) for entry in step] for time, step in backward.items()}
+    show_time_steps(proof, lead, steps, {names[quantity]: lemma.end for quantity, lemma in lemmas.items()}, {}, {})

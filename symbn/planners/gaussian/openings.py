@@ -8,7 +8,7 @@ from symbn.engine.gaussian import joint
 from symbn.exact.quantities import Formula, as_matrix, quantity_of
 from symbn.exact.values import is_zero
 from symbn.model.gaussian_system import System, system_of
-from symbn.model.linear import Summand, averages_written_out, is_source
+from symbn.model.linear import Summand, averages_written_out, by_second_moments, is_source
 from symbn.model.network import Network
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.rules.gaussian_moments import covariance, is_moment
@@ -18,6 +18,7 @@ from symbn.terms.types import Call, Compare, Span, Term, Var, Vector
 from symbn.terms.walk import outermost, variables_in
 
 _FEWEST_DRAWS_AVERAGED = 3
+_MOST_ENTRIES_NAMED = 4
 _DEEPEST_WRITTEN_OUT = 4
 _MOST_PARENTS_WRITTEN_OUT = 2
 
@@ -28,11 +29,13 @@ def moments_in(line: Term) -> list[Term]:
 
 def opened(proof: Proof, term: Call) -> Draft:
     system, draft = system_of(proof.network), proof.chain(term)
+    if by_second_moments(term):
+        return draft.apply("gaussian_second_moment")
     stepwise = is_filtered(proof.network, term.given)
     if any(isinstance(side, Vector) for side in term.arguments):
         items = [item for side in term.arguments for item in (side.items if isinstance(side, Vector) else (side,))]
         if not term.given or stepwise or any(system.length(item) != 1 for item in items):
-            return draft.apply("entrywise")
+            return draft.apply("entrywise", detail=Detail.NORMAL if len(items) <= _MOST_ENTRIES_NAMED else Detail.FULL)
     elif _has_mixed_mean(system, term):
         return _by_linearity(draft.apply("write_out_mean"))
     elif not all(map(is_source, term.arguments)) or (term.name == "Cov" and _canonical(system, term) != term):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from symbn.exact.decimals import rounded
@@ -26,6 +27,8 @@ class Entry(NamedTuple):
     name: Term
     reason: str
     predicts: bool = False
+    formula: Term | None = None
+    """In the short names of particular times, where the recursion gives none."""
 
 
 def with_names(term: Term, names: Mapping[Term, Term]) -> Term:
@@ -48,8 +51,10 @@ def show_time_steps(
     seen: Mapping[int, Term],
 ) -> None:
     """`values` are by short name, and `formulas`, which are in the counter, by the stem of the name that each gives."""
-    entries = [entry for step in steps.values() for entry in step]
-    if not entries or not all(is_readable(values[entry.name], False) for entry in entries):
+    steps = dict(
+        takewhile(lambda pair: all(is_readable(values[entry.name], False) for entry in pair[1]), steps.items())
+    )
+    if not steps:
         return
     proof.say(lead)
     if len(steps) > _MOST_STEPS_AS_EQUATIONS and not symbols_in(*values.values()):
@@ -82,14 +87,14 @@ def _working(
     """The entry's formula with this step's values in it, once a rule has confirmed that it comes to the entry."""
     assert isinstance(entry.name, Symbol)
     stem = split_index(entry.name.name)[0]
-    formula = formulas.get(stem.removesuffix("bar") + "bar" if entry.predicts else stem)
+    formula = entry.formula or formulas.get(stem.removesuffix("bar") + "bar" if entry.predicts else stem)
     if formula is None or entry.reason == "from the model":
         return []
 
     def value(part: Term) -> Term | None:
         base, index = split_index(part.name) if isinstance(part, Symbol | Var) else ("", None)
-        if index is None:
-            return None
+        if index is None or index.counter is None:
+            return values.get(part)
         return seen[time].children()[1] if isinstance(part, Var) else values[Symbol(indexed(base, time + index.offset))]
 
     working = rewritten(formula, value)

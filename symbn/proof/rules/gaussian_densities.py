@@ -166,11 +166,13 @@ def sum_of_squares(use: Use) -> Rewrite:
 def read_precision(use: Use) -> Rewrite:
     """precision(x, y) = the matrix of the quadratic form in -2*log(P(x, y)), for variables that include their parents
 
-    A square (c*x + d*y + b)^2/v adds c*d/v to the entry for x and y. A cited lemma may give the sum of squares.
+    A square (c*x + d*y + b)^2/v adds c*d/v to the entry for x and y. Some of the variables may be observed: their rows
+    and columns then go. A cited lemma may give the sum of squares.
     """
     system, term = system_of(use.network), _precision(use)
-    use.require(is_closed(use.network, term.arguments, term.given), "a parent is missing, or something is observed")
-    log_density = Call("log", (Prob(term.arguments),))
+    variables = variables_of_precision(system, term)
+    use.require(is_closed(use.network, variables, ()), "these are not distinct variables that include their parents")
+    log_density = Call("log", (Prob(variables),))
     use.require(all(lemma.start == log_density for lemma in use.lemmas), "the cited lemma is not the log density")
     entries: dict[tuple[Term, Term], list[Term]] = {}
     for name in use.network.ancestors(variables_in(term)):
@@ -196,6 +198,10 @@ def inverse_covariance(use: Use) -> Rewrite:
     variance = Call("Var", (point,), term.given)
     scalar = system_of(use.network).length(point) == 1
     return Rewrite(Div(ONE, variance) if scalar else Call("inverse", (variance,)), ("definition of precision",))
+
+
+def variables_of_precision(system: System, term: Call) -> tuple[Term, ...]:
+    return (*term.arguments, *(system.observation(event).quantity for event in term.given))
 
 
 def is_precision(network: Network, term: Term) -> bool:

@@ -12,7 +12,7 @@ from symbn.exact.shapes import SCALAR, shape_of, vector_of, zero_term
 from symbn.exact.writing import has_decimals
 from symbn.model.gaussian_system import System, is_gaussian, system_of
 from symbn.model.intervention import has_intervention
-from symbn.model.linear import Summand, averages_written_out, is_source
+from symbn.model.linear import Summand, averages_written_out, by_second_moments, is_source
 from symbn.model.network import Network
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.prose import Prose, joined
@@ -117,6 +117,14 @@ def write_out_mean(use: Use) -> Rewrite:
     sides = tuple(map(averages_written_out, term.arguments))
     use.require(sides != term.arguments, "there is no mean of a list here")
     return Rewrite(Call(term.name, sides, term.given), ("write out the mean",))
+
+
+@rule()
+def gaussian_second_moment(use: Use) -> Rewrite:
+    """E(X*Y) = Cov(X, Y) + E(X)*E(Y), and E(X^2) = Var(X) + E(X)^2, throughout a sum"""
+    system, term = gaussian_moment(use)
+    system.shape(term)
+    return Rewrite(by_second_moments(term) or use.fail("there is no product here"), ("definition of covariance",))
 
 
 @rule()
