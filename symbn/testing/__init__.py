@@ -4,10 +4,12 @@ The strategies need Hypothesis: `pip install "symbn[testing]"`.
 """
 
 from symbn.testing.assertions import assert_follows, assert_implied, assert_independent
+from symbn.testing.floats import assert_close
 from symbn.testing.strategies import claims, dags, networks, queries
 from symbn.testing.tables import tables
 
 __all__ = [
+    "assert_close",
     "assert_follows",
     "assert_implied",
     "assert_independent",

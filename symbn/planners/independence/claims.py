@@ -38,8 +38,7 @@ def derive_claim(proof: Proof, term: Term) -> Lemma:
         proof.say("The graph does not imply it.")
         explain(proof, claim)
         show_where_it_stops(proof, claim)
-        cell, lemmas = show_counterexample(proof, claim)
-        draft.apply("counterexample", *cell.events, lemmas=lemmas)
+        draft.apply("counterexample", lemmas=show_counterexample(proof, claim))
     else:
         _by_the_numbers(draft, claim)
     return concluded(draft)

@@ -56,7 +56,7 @@ def counterexample(network: Network, claim: Claim) -> Counterexample:
     return Counterexample(Network(nodes), Sides.of(ends, states_of_cell))
 
 
-def show_counterexample(proof: Proof, claim: Claim) -> tuple[Sides, list[Lemma]]:
+def show_counterexample(proof: Proof, claim: Claim) -> list[Lemma]:
     example, cell = counterexample(proof.network, claim)
     if len(example.nodes) <= _MOST_TABLES_SHOWN:
         proof.say("For a counterexample, take these tables", *_what_is_left_out(proof.network, example), ":")
@@ -65,7 +65,7 @@ def show_counterexample(proof: Proof, claim: Claim) -> tuple[Sides, list[Lemma]]
         proof.say("For a counterexample, ", *_recipe(example), *_what_is_left_out(proof.network, example), ".")
     within = proof.within(example)
     if len(example.nodes) <= _MOST_TABLES_WORKED:
-        return cell, show_cell(within, claim, cell)
+        return show_cell(within, claim, cell)
     with proof.aside():
         lemmas = show_cell(within, claim, cell)
     joint = within.chain(cell.joint).apply("cite", lemmas=lemmas[:1]).line
@@ -73,7 +73,7 @@ def show_counterexample(proof: Proof, claim: Claim) -> tuple[Sides, list[Lemma]]
     proof.say("Then ", *mismatch(cell, joint, margins), ".")
     if len(claim.left) + len(claim.right) > 2:
         proof.say("What fails for these two variables fails for the sets.")
-    return cell, lemmas
+    return lemmas
 
 
 def _parity(parent_count: int, fidelity: Fraction) -> Table:

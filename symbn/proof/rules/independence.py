@@ -68,9 +68,10 @@ def differing_cell(use: Use) -> Rewrite:
 
 @rule()
 def counterexample(use: Use) -> Rewrite:
-    """A _|_ B | C = not implied, if it fails in the arguments' cell for some tables on this bare graph
+    """A _|_ B | C = not implied, if it fails in one cell for some tables on this bare graph
 
-    The cited lemmas are about those tables, which may ignore some parents and leave some variables out.
+    The cited lemmas are about those tables, which may ignore some parents and leave some variables out. The last two
+    start from P(a | c) and P(b | c), and so name the cell.
     """
     claim = claim_about(use.network, use.term)
     use.require(use.network.bare, "only a graph with no tables leaves a claim open")
@@ -80,8 +81,8 @@ def counterexample(use: Use) -> Rewrite:
     for node in example.nodes.values():
         inside = set(node.parents) <= set(use.network.parents(node.name))
         use.require(inside, f"in the counterexample {node.name} has a parent that the graph does not give it")
-    within = Use(example, use.term, use.arguments, use.foreign_lemmas, use.definitions, Evidence())
-    _difference(within, claim)
+    cell = tuple({event: None for lemma in use.foreign_lemmas[-2:] for event in lemma.start.children()})
+    _difference(Use(example, use.term, cell, use.foreign_lemmas, use.definitions, Evidence()), claim)
     return Rewrite(NOT_IMPLIED)
 
 
