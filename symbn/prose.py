@@ -107,6 +107,8 @@ class Equations:
     """What a lemma comes to, for formats in which its working folds away."""
     finer: tuple[Row, ...] = ()
     """The same chain with every step, for formats in which that unfolds."""
+    worked: bool = False
+    """Set at the head of a sheet for results, which a sheet of questions alone leaves out."""
 
 
 @dataclass(frozen=True)

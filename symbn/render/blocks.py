@@ -86,7 +86,9 @@ def mapped(block: Block, change: Change, exact_only: bool = False, then: Callabl
         case Grid(header, rows, caption):
             cells = tuple(tuple(map(prose, row)) for row in rows)
             return replace(block, header=tuple(map(prose, header)), rows=cells, caption=prose(caption))
-        case Equations(rows, lemma, outcome, finer):
-            return Equations(tuple(map(row, rows)), lemma, outcome and row(outcome), tuple(map(row, finer)))
+        case Equations(rows, _, outcome, finer):
+            return replace(
+                block, rows=tuple(map(row, rows)), outcome=outcome and row(outcome), finer=tuple(map(row, finer))
+            )
         case Picture() | Plot():
             return replace(block, caption=prose(block.caption))

@@ -13,7 +13,6 @@ from symbn.prose import (
     Cite,
     Detail,
     Equations,
-    Grid,
     Heading,
     Inline,
     Meets,
@@ -88,7 +87,7 @@ def compose(
         style = replace(style, pictures="none")
     observed = [observed_in(worked.question.term) for worked in solutions]
     always_observed = [name for names in observed[:1] for name in names if all(name in other for other in observed)]
-    model = [*story(network), *model_blocks(network, always_observed)]
+    model = [*story(network), *model_blocks(network, always_observed, style.solutions)]
     problems = [
         _problem(network, worked, f"({_letters(index)})" if len(solutions) > 1 else "", style, folding)
         for index, worked in enumerate(solutions)
@@ -147,10 +146,7 @@ def _settling(events: Events, solutions: Sequence[Worked], numbers: Mapping[int,
 
 def _shown(blocks: Iterable[Block], style: Style) -> Iterator[Block]:
     for block in blocks:
-        if isinstance(block, Grid) and block.worked_columns and not style.solutions:
-            kept = slice(-block.worked_columns)
-            yield Grid(block.header[kept], tuple(row[kept] for row in block.rows), block.caption)
-        elif not isinstance(block, Picture):
+        if not isinstance(block, Picture):
             yield block
         elif style.pictures != "none" and _can_be_drawn(shown := replace(block, abridged=True)):
             yield replace(shown, caption=block.caption or key_to_marks(block))
@@ -242,7 +238,7 @@ def _letters(index: int) -> str:
 
 def _amount(term: Term, style: Style) -> Prose:
     value = as_fraction(term)
-    decimal = decimal_form(term, style.digits)
+    decimal = decimal_form(term, style.digits, exact_places=style.digits + 1)
     if decimal is None:
         return (term,)
     if value is not None and style.numbers == "fractions" and not readable(term, LONGEST_IN_WORKING, 1)[1]:

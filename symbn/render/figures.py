@@ -68,7 +68,7 @@ def _with_constants_rounded(term: Term, digits: int, whole: bool) -> Term:
     return term.with_children([*map(shaped, term.children())]) if isinstance(term, Div) else shaped(term)
 
 
-def decimal_form(term: Term, digits: int) -> tuple[str, Term] | None:
+def decimal_form(term: Term, digits: int, exact_places: int = _MOST_EXACT_PLACES) -> tuple[str, Term] | None:
     """What follows an exact answer: `= 0.315` or `≈ 0.257`. None for a whole number or a formula in parameters."""
     value = as_fraction(term)
     if value is None:
@@ -76,7 +76,7 @@ def decimal_form(term: Term, digits: int) -> tuple[str, Term] | None:
     if value.denominator == 1:
         return None
     places = decimal_places(value)
-    if places is not None and places <= max(digits, _MOST_EXACT_PLACES):
+    if places is not None and places <= max(digits, exact_places):
         return "=", decimal_term(value)
     figure = rounded(term, digits)
     return ("=" if as_fraction(figure) == value else "≈"), figure

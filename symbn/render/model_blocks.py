@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symbn.graph.order import ancestors_in_order
@@ -16,7 +16,7 @@ from symbn.prose import Arrows, Block, Equations, Grid, Paragraph, Picture, Pros
 from symbn.render.numbered import Run, runs, split_number
 from symbn.syntax.statements import Distribute
 from symbn.terms.functions import FUNCTIONS
-from symbn.terms.names import is_template
+from symbn.terms.names import is_template, split_index
 from symbn.terms.text import text
 from symbn.terms.types import Call, Factor, Is, Prob, State, Term, Var, as_vars
 
@@ -28,7 +28,7 @@ _WIDEST_HEADS = 48
 _MOST_STATES_ACROSS = 6
 
 
-def model_blocks(network: Network, observed: Sequence[str] = ()) -> list[Block]:
+def model_blocks(network: Network, observed: Sequence[str] = (), with_results: bool = True) -> list[Block]:
     nodes = network.written_nodes
     if network.joint:
         return [*_legend(nodes), _long_table(network.joint.table, nodes, Prob(as_vars(network.joint.variables)))]
@@ -50,6 +50,8 @@ def model_blocks(network: Network, observed: Sequence[str] = ()) -> list[Block]:
         else _law_blocks(node, [network.node(parent) for parent in node.parents])
         for node in distinct
     ]
+    if not with_results:
+        laws = [list(_without_results(law)) for law in laws]
     tables_first = sorted(laws, key=lambda law: not all(isinstance(block, Grid) for block in law))
     for is_equations, run in itertools.groupby(
         itertools.chain(*tables_first), lambda block: isinstance(block, Equations)
@@ -59,6 +61,15 @@ def model_blocks(network: Network, observed: Sequence[str] = ()) -> list[Block]:
         else:
             blocks += run
     return blocks
+
+
+def _without_results(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Grid) and block.worked_columns:
+            kept = slice(-block.worked_columns)
+            yield Grid(block.header[kept], tuple(row[kept] for row in block.rows), block.caption)
+        elif not (isinstance(block, Equations) and block.worked):
+            yield block
 
 
 def _roots_first(nodes: Sequence[Node]) -> list[Node]:
@@ -85,6 +96,8 @@ def _in_words(network: Network, edges: Sequence[Arrows]) -> Prose:
 
 
 def _legend(nodes: Sequence[Node]) -> list[Block]:
+    repeating = {split_index(node.name)[0] for node in nodes if is_template(node.name)}
+    nodes = [node for node in nodes if is_template(node.name) or split_index(node.name)[0] not in repeating]
     labelled = [(Var(node.name), f" ({node.label})" if node.label else "") for node in nodes]
     return [Paragraph(("The variables are ", *joined(labelled), "."))] if any(node.label for node in nodes) else []
 

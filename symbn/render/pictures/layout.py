@@ -15,7 +15,8 @@ Edge = tuple[str, str]
 
 ROW = 48.0
 GAP = 24.0
-_SWEEPS = 12
+_SWEEPS = 24
+_PULL_OF_A_LONG_EDGE = 4
 _CLEARANCE = 4.0
 _BENDS = tuple(side * depth for depth in (36, 54, 76, 104, 140) for side in (1, -1))
 _MOST_NODES_ROUTED = 150
@@ -61,7 +62,7 @@ def layered(names: Sequence[str], edges: Sequence[Edge], sideways: bool = False)
 
 
 def _half_across(names: Sequence[str], node: int, sideways: bool) -> float:
-    return -GAP / 5 if node >= len(names) else RADIUS if sideways else half_width(names[node])
+    return 0 if node >= len(names) else RADIUS if sideways else half_width(names[node])
 
 
 def _row_gap(layer: Sequence[int], links: Sequence[tuple[int, int]], spread: Mapping[int, float]) -> float:
@@ -91,7 +92,8 @@ def _ordered_parts(names: Sequence[str], edges: Sequence[Edge]) -> list[tuple[li
             ordered = sorted(positions, key=lambda item: (-item[1][1], item[1][0]))
             rows = itertools.groupby(ordered, lambda item: item[1][1])
             layers = [[ours(node) for node, _ in row] for _, row in rows]
-            parts.append((_as_declared(layers, len(names)), sorted((ours(start), ours(end)) for start, end in links)))
+            joins = sorted((ours(start), ours(end)) for start, end in links)
+            parts.append((_untangled(_as_declared(layers, len(names)), joins, len(names)), joins))
     return sorted(parts, key=lambda part: min(map(min, part[0])))
 
 
@@ -102,14 +104,34 @@ def _as_declared(layers: list[list[int]], count: int) -> list[list[int]]:
     return [layer[::-1] for layer in layers] if 2 * backwards > len(pairs) else layers
 
 
+def _untangled(layers: list[list[int]], links: Sequence[tuple[int, int]], count: int) -> list[list[int]]:
+    """Neighbours swapped into the order declared, wherever that crosses no more edges."""
+    above, below = defaultdict(list), defaultdict(list)
+    for start, end in links:
+        below[start].append(end)
+        above[end].append(start)
+    place = {node: at for layer in layers for at, node in enumerate(layer)}
+
+    def crossings(left: int, right: int) -> int:
+        return sum(place[one] > place[other] for side in (above, below) for one in side[left] for other in side[right])
+
+    for layer in layers:
+        for at in itertools.chain(*(range(end) for end in range(len(layer) - 1, 0, -1))):
+            left, right = layer[at : at + 2]
+            if right < left < count and crossings(right, left) <= crossings(left, right):
+                layer[at : at + 2] = right, left
+                place[right], place[left] = at, at + 1
+    return layers
+
+
 def _spread(
     layers: Sequence[Sequence[int]], links: Sequence[tuple[int, int]], across: Mapping[int, float], gap: float
 ) -> dict[int, float]:
     """Each node as near the middle of its neighbours as its layer's order and spacing allow."""
     neighbours = defaultdict(list)
     for start, end in links:
-        neighbours[start].append(end)
-        neighbours[end].append(start)
+        neighbours[start] += [end] * (_PULL_OF_A_LONG_EDGE if across[end] < RADIUS else 1)
+        neighbours[end] += [start] * (_PULL_OF_A_LONG_EDGE if across[start] < RADIUS else 1)
     spread = dict.fromkeys(across, 0.0)
     for sweep in range(_SWEEPS):
         for layer in layers[:: -1 if sweep % 2 else 1]:
