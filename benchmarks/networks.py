@@ -9,6 +9,9 @@ import argparse
 import gc
 import math
 import os
+import re
+import subprocess
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +21,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 import formulas
 import gmpy2
 import peers
+from explanations import explanations
+from loading import loading
 from workload import command, geometric_mean, plain_queries, print_table, require, resolved, timed
 
 import symbn
@@ -70,6 +75,27 @@ def storm(queries):
     ]
 
 
+def worked(queries):
+    """Needs pdflatex."""
+    path, answers = queries["alarm"]
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        saved, page = Path(folder, "alarm.json"), Path(folder, "alarm.tex")
+        for question, expected in answers.items():
+            _, deriving, _ = command("solve", path, question, "-o", saved)
+            printed, verifying, _ = command("verify", saved)
+            require(expected in printed, f"the derivation of {question}")
+            command("solve", path, question, "-o", page)
+            latex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", page.name]
+            log = subprocess.run(latex, cwd=folder, capture_output=True, encoding="latin-1", check=True).stdout
+            pages = int(re.search(r"\((\d+) pages?", log)[1])
+            rows.append(
+                [question.partition(" |")[0] + " given e)", deriving, verifying, saved.stat().st_size // 1000, pages]
+            )
+    print_table(["On alarm", "symbn solve (s)", "symbn verify (s)", "JSON (kB)", "Pages"], rows)
+    return [["Pages of a worked posterior on alarm, at the most", "readable", max(row[4] for row in rows)]]
+
+
 def _race(path, answers, makers):
     """For symbn and then each peer, the mean time of a question: on its first run, and on its quickest."""
     model = symbn.load(path)
@@ -99,7 +125,7 @@ def _race(path, answers, makers):
     return ([sum(column) / len(answers) for column in zip(*times, strict=True)] for times in (first, best))
 
 
-PARTS = {part.__name__: part for part in (memory, speed, lea, storm)}
+PARTS = {part.__name__: part for part in (memory, speed, lea, storm, worked, explanations, loading)}
 
 
 def main():
@@ -108,7 +134,8 @@ def main():
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
     queries = plain_queries(options.folder)
-    summary = [row for name, part in PARTS.items() if name in options.only for row in part(queries)]
+    chosen = (part for name, part in PARTS.items() if name in options.only)
+    summary = [row for part in chosen for row in part(options.folder if part is loading else queries)]
     print_table(["Measure", "Target", "Measured"], summary)
 
 

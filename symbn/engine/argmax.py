@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial, reduce
 from typing import Any
 
@@ -103,23 +104,32 @@ def _formula(ring: Weights, network: Network, cell: Any) -> Formula:
 def _order(tables: Sequence[Potential]) -> list[str]:
     """The cheapest of a few greedy orders, refused at once if it is past a limit."""
     sizes = {name: size for table in tables for name, size in zip(table.variables, table.array.shape, strict=True)}
-    plans = []
+    plans, most = [], limits.CELLS.value
     for score in (table_size, plain_fill, weighted_fill):
-        order, products, kept = [], 0, 0
+        steps, products = [], 0
         for name, around in greedy_order((table.variables for table in tables), list(sizes), sizes, score):
-            cells = math.prod(sizes[other] for other in around)
-            order.append(name)
-            products, kept = products + cells * sizes[name], kept + cells
-            if products > limits.CELLS.value:
+            steps.append((name, around, math.prod(sizes[other] for other in around)))
+            if (products := products + steps[-1][2] * sizes[name]) > most:
                 break
-        plans.append((products, kept, order))
-        if products <= min(_FEW_PRODUCTS, limits.CELLS.value):
+        plans.append((products, steps))
+        if products <= min(_FEW_PRODUCTS, most):
             break
-    products, kept, order = min(plans)
-    limits.CELLS.check(products, "the network is too densely connected for this question: maximising")
-    # Every result is kept for the way back, and its numbers may be as long as all the tables' together.
-    limits.MEMORY.check(kept * (_BYTES_A_CELL + sum(table.bits for table in tables) // 16), "maximising")
-    return order
+    products, steps = min(plans, key=operator.itemgetter(0))
+    if products > most:
+        limits.CELLS.refuse("the network is too densely connected for this question: maximising needs too many cells")
+    turn = {name: index for index, (name, _, _) in enumerate(steps)}
+    bits, memory = [0] * (len(steps) + 1), 0
+    for table in tables:
+        bits[_first_turn(turn, table.variables)] += table.bits
+    for index, (_, around, cells) in enumerate(steps):
+        bits[_first_turn(turn, around)] += bits[index]
+        memory += cells * (_BYTES_A_CELL + bits[index] // 8)  # every result is kept for the way back
+    limits.MEMORY.check(memory, "maximising")
+    return list(turn)
+
+
+def _first_turn(turn: Mapping[str, int], variables: Iterable[str]) -> int:
+    return min(map(turn.__getitem__, variables), default=len(turn))
 
 
 Bucket = tuple[str, list[str], list[Potential]]
@@ -132,7 +142,7 @@ def _maximised(tables: Sequence[Potential], order: Sequence[str]) -> tuple[list[
     waiting: list[list[Potential]] = [[] for _ in range(len(order) + 1)]
 
     def file(table: Potential) -> None:
-        waiting[min(map(turn.__getitem__, table.variables), default=len(order))].append(table)
+        waiting[_first_turn(turn, table.variables)].append(table)
 
     buckets = []
     for table in tables:
