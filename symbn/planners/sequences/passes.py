@@ -79,7 +79,7 @@ def backward_message(proof: Proof, backward: Backward, wanted: Prob) -> Lemma:
 
     steps = proof.known(message)
     if steps is None:
-        proof.say("The backward recursion is")
+        proof.say("Before the last step, the" if backward.closing else "The", " backward recursion is")
         steps = recursion(proof, slices, message, slices.at(1))
         proof.say("Write ", label(slices.at(0)), " for ", message, " at the observed values.")
     stated = {name_of(network, event): event for event in (*wanted.events, *conditions_in(wanted.given))}
@@ -95,7 +95,7 @@ def backward_message(proof: Proof, backward: Backward, wanted: Prob) -> Lemma:
         proof.say("Carry on from ", label(start), ", which was found above.")
     elif backward.closing:
         last = joined(stated[indexed(base, start)] for base in backward.closing)
-        proof.say("At the end, ", label(start), " is 1 where ", *last, ", and 0 elsewhere.")
+        proof.say("It serves for the last step too, if ", label(start), " is 1 where ", *last, " and 0 elsewhere.")
     else:
         proof.say("Nothing is observed after the last step, so ", Compare("=", label(start), ONE), ".")
     times = range(start - 1, backward.start - 1, -1)

@@ -1,7 +1,8 @@
 """The rules of probability on a sequence cut at one slice: into its past, the slice itself and its future.
 
 The slice is a particular one, or any one: `X[t]`. A line about any slice holds once t is past every numbered event and
-every table of the first steps, and no later than any other counter, such as the T of `Y[t+1..T]`.
+every table of the first steps, and while it is before any other counter: the T of `X[T]`, or one past that of
+`Y[t+1..T]`.
 """
 
 from __future__ import annotations

@@ -85,7 +85,8 @@ class Formula:
     def step(self, known: Known, before: Sequence[str], after: Sequence[str]) -> LinearStep:
         """The map from the message over `before` to the result over `after`. Any other open variable is summed out."""
         term, entries = self.term, list(self.entries)
-        unseen = [name for name in free_variables(term) if name not in known and name not in after]
+        wanted = {*before, *variables_in(*entries)}.difference(known, after)
+        unseen = [name for name in free_variables(term) if name in wanted]
         for entry in reversed(self.entries):
             (name,) = free_variables(Prob(entry.events)) or ("",)
             if name in unseen and name not in before and sum(Var(name) in other.children() for other in entries) == 1:
