@@ -171,8 +171,10 @@ def _problem(network: Network, worked: Worked, label: str, style: Style, folding
     )
     blocks: list[Block] = []
     for block in names.in_blocks(body):
-        if isinstance(block, Paragraph) and blocks and isinstance(last := blocks[-1], Paragraph):
+        if isinstance(block, Paragraph) and blocks and isinstance(last := blocks[-1], Paragraph) and block.prose[:1] != (" ",):
             blocks[-1] = Paragraph((*last.prose, " ", *block.prose))
+        elif isinstance(block, Paragraph) and block.prose[:1] == (" ",):
+            blocks.append(Paragraph(block.prose[1:]))  # a planner began a new paragraph by saying more in an empty one
         else:
             blocks.append(block)
     return Problem(label, question, bool(wording), given, tuple(blocks))
