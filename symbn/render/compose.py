@@ -89,7 +89,7 @@ def compose(
     always_observed = [name for names in observed[:1] for name in names if all(name in other for other in observed)]
     model = [*story(network), *model_blocks(network, always_observed, style.solutions)]
     problems = [
-        _problem(network, worked, f"({_letters(index)})" if len(solutions) > 1 else "", style, folding)
+        _problem(network, worked, f"({part_letters(index)})" if len(solutions) > 1 else "", style, folding)
         for index, worked in enumerate(solutions)
     ]
     blocks = [block for problem in problems for block in problem.solution]
@@ -171,7 +171,12 @@ def _problem(network: Network, worked: Worked, label: str, style: Style, folding
     )
     blocks: list[Block] = []
     for block in names.in_blocks(body):
-        if isinstance(block, Paragraph) and blocks and isinstance(last := blocks[-1], Paragraph) and block.prose[:1] != (" ",):
+        if (
+            isinstance(block, Paragraph)
+            and blocks
+            and isinstance(last := blocks[-1], Paragraph)
+            and block.prose[:1] != (" ",)
+        ):
             blocks[-1] = Paragraph((*last.prose, " ", *block.prose))
         elif isinstance(block, Paragraph) and block.prose[:1] == (" ",):
             blocks.append(Paragraph(block.prose[1:]))  # a planner began a new paragraph by saying more in an empty one
@@ -234,8 +239,8 @@ def _with_route(worked: Worked) -> Prose:
     return (*worked.heading[:-1], " ", *how, ".")
 
 
-def _letters(index: int) -> str:
-    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("a") + index % 26)
+def part_letters(index: int) -> str:
+    return (part_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("a") + index % 26)
 
 
 def _amount(term: Term, style: Style) -> Prose:

@@ -96,13 +96,16 @@ class _Writer:
             yield from (*self.blocks(problem.solution), "</details>")
 
     def prose(self, parts: Prose) -> str:
-        """Punctuation after a formula stays on its line."""
+        """Punctuation next to a formula stays on its line."""
         pieces: list[str] = []
         for before, part in itertools.pairwise(["", *parts]):
             if isinstance(before, Term | Arrows) and isinstance(part, str) and part[:1] in tuple(".,;:?)"):
-                pieces[-1] = f'<span class="tied">{pieces[-1]}{part[0]}</span>'
-                part = part[1:]
-            pieces += self.inline(part)
+                marks = part[: len(part) - len(part.lstrip(".,;:?)"))]
+                pieces[-1], part = _tied(pieces[-1] + marks), part[len(marks) :]
+            first, *rest = self.inline(part)
+            if isinstance(part, Term | Arrows) and pieces and pieces[-1].endswith("("):
+                pieces[-1], first = pieces[-1][:-1], _tied(f"({first}")
+            pieces += [first, *rest]
         return "".join(pieces)
 
     def inline(self, part: Inline) -> list[str]:
@@ -176,6 +179,10 @@ class _Writer:
                 yield f'<span class="link">{mathml(sign)}<span class="answer">{_flowing(side)}</span></span>'
             else:
                 yield f'<span class="link">{mathml(sign)}<span>{_flowing(side)}</span></span>'
+
+
+def _tied(markup: str) -> str:
+    return f'<span class="tied">{markup}</span>'
 
 
 def _flowing(group: Group) -> str:

@@ -58,7 +58,7 @@ class Group:
         if inside.count(r" \mid ") == 1 and len(self.parts) == 2 and self.parts[0].whole.endswith(r" \mid "):
             inside = inside.replace(r" \mid ", r" \,\middle|\, ")
         parts = self.wrapped(rf"{head}\Biggl{opening}", rf"\Biggr{after}").parts
-        return Group(rf"{head}{{\left{opening}{inside}\right{after}}}", parts)
+        return Group(rf"{head}{{\left{opening}{inside}\right{after}}}", parts, reluctant=True)
 
     @property
     def is_tall(self) -> bool:

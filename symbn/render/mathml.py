@@ -65,6 +65,8 @@ def _mend(parent: Element, aside: list[Element]) -> None:
             child.tag = "mi"  # an operand of no width
         elif text == "−" and index and parent[index - 1].tag == "mo" and (parent[index - 1].text or "") not in _CLOSING:
             child.set("form", "prefix")
+        elif text in ("~", "∼"):
+            child.tag, child.text = "mo", "∼"
         elif text == "/":
             child.attrib.update(lspace="0", rspace="0")
         elif text in ("(", ")", "[", "]") and "stretchy" not in child.attrib:

@@ -128,7 +128,7 @@ def _spread(
     layers: Sequence[Sequence[int]], links: Sequence[tuple[int, int]], across: Mapping[int, float], gap: float
 ) -> dict[int, float]:
     """Each node as near the middle of its neighbours as its layer's order and spacing allow."""
-    neighbours = defaultdict(list)
+    neighbours: dict[int, list[int]] = defaultdict(list)
     for start, end in links:
         neighbours[start] += [end] * (_PULL_OF_A_LONG_EDGE if across[end] < RADIUS else 1)
         neighbours[end] += [start] * (_PULL_OF_A_LONG_EDGE if across[start] < RADIUS else 1)
