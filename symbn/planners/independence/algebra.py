@@ -112,7 +112,7 @@ def _one_side_below(graph: Proof, claim: Claim, lower: _Group, upper: _Group) ->
     if unordered(lower.term) == unordered(below):
         return _concluded(draft, sides)
     product = draft.finish(final=False)
-    graph.say("Summing this over ", *named(upper.side), " shows what the rest of it is:")
+    graph.say("Now sum this over ", *named(upper.side), ":")
     draft = graph.chain(below).apply("sum_rule", *as_vars(upper.side)).apply("cite", lemmas=[product])
     margin = draft.apply("sums_to_one", *as_vars(upper.side)).finish(final=False)
     graph.say("Putting ", Cite(margin.number), " into ", Cite(product.number), ",")

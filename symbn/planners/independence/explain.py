@@ -34,7 +34,7 @@ def explanation(network: Network, claim: Claim) -> list[Block]:
     """Each path with what blocks it, or one active path; then a picture, if the graph is small."""
     finite = network.restricted(claim.variables) if network.templates else network
     if path := active_path(finite.parents, claim):
-        return [Paragraph(why_active(finite, path)), *_picture(finite, claim, path.trail)]
+        return [Paragraph(why_active(finite, path)), *(_picture(finite, claim, path.trail) if path.trail[2:] else ())]
     paths = None if network.templates else _paths(finite, claim)
     opening: Prose = ()
     if paths is None:

@@ -57,7 +57,7 @@ def _derive_imap(proof: Proof, term: Term) -> Lemma:
         for index, name in enumerate(order)
     }
     if not network.templates and (others := [name for name in network.nodes if name not in dag]):
-        proof.say("The order leaves out ", *named(others), ", so this is a map of the other variables' marginal.")
+        proof.say("The order leaves out ", *named(others), ", so the map is of the marginal of those that it names.")
     lemmas = facts.lemmas(proof, (claim for group in claims.values() for claim in group))
     proof.say(
         "Take the variables in turn. Each one's parents are earlier variables that make it independent of all the "

@@ -84,7 +84,7 @@ def _blanket(proof: Proof, term: Term) -> Lemma:
         proof.say("Given all the other variables, the tables without ", *named(names, " or "), " cancel.")
         _show_what_cancels(proof, dag, names)
     if members and len(dag) <= MOST_NODES_DRAWN:
-        proof.add(Picture(as_network(dag), members))
+        proof.add(Picture(as_network(dag), members, caption=("The blanket is shaded.",)))
     return concluded(draft)
 
 
@@ -168,14 +168,8 @@ def _equivalence(proof: Proof, term: Term) -> Lemma:
     else:
         proof.say(*_difference({"the model's graph": own, "the other graph": other}))
     if len(other) <= MOST_NODES_DRAWN:
-        proof.say("The other graph is ", *_edges(other), ".")
-        proof.add(Picture(as_network(other)))
+        proof.add(Picture(as_network(other), caption=("The other graph.",)))
     return concluded(proof.chain(term).apply("markov_equivalence"))
-
-
-def _edges(dag: Dag) -> Prose:
-    edges = [Arrows((parent, name), (True,)) for name, parents in dag.items() for parent in parents]
-    return joined(edges) or ("empty",)
 
 
 def _difference(graphs: dict[str, Dag]) -> Prose:
@@ -208,7 +202,9 @@ def _separating(dag: Dag, first: str, second: str) -> Term:
 def _equivalence_heading(term: Term) -> Prose:
     (graph,) = _as_phrase(term).after("equivalent to")
     assert isinstance(graph, Graph)
-    return ("Is the graph Markov equivalent to ", graph, "?")
+    edges = [Arrows((parent, name), (True,)) for name, parents in graph.families for parent in parents]
+    other = (f"the edge{'s' * (len(edges) > 1)} ", *joined(edges)) if edges else ("no edges",)
+    return ("Is the graph Markov equivalent to the one with ", *other, "?")
 
 
 def _separator_heading(term: Term) -> Prose:
