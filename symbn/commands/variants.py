@@ -1,0 +1,135 @@
+"""`symbn variants`."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from symbn import limits
+from symbn.commands.options import check_output, model_options, read_model, showing_progress
+from symbn.commands.solve import read_question
+from symbn.errors import SymbnError, listed, located
+from symbn.files import write_atomically
+from symbn.model.network import Network
+from symbn.model.resolve import resolve_question
+from symbn.model.write import network_text
+from symbn.planners.sheet import solve_sheet
+from symbn.progress import tracked
+from symbn.render.compose import _letters as part_letters
+from symbn.render.outputs import OUTPUTS, finished
+from symbn.render.style import style_of
+from symbn.terms.types import Question, Span
+from symbn.terms.walk import subterms
+from symbn.variants.key import answer_key
+from symbn.variants.moodle import Quiz
+from symbn.variants.search import Variant, variants_of
+from symbn.variants.wording import stale_wording
+
+
+@click.command()
+@click.argument("model")
+@click.argument("questions", nargs=-1, metavar="[QUESTION]...")
+@click.option("-o", "--output", "folder", required=True, metavar="DIR", help="The folder to write to.")
+@click.option("--count", type=click.IntRange(1), default=10, show_default=True, help="How many variants.")
+@click.option("--seed", type=int, default=1, show_default=True, help="The same seed gives the same variants.")
+@click.option("--keep", "kept", multiple=True, metavar="VARIABLE", help="Leave its numbers alone. May be repeated.")
+@click.option("--format", "output_format", type=click.Choice(list(OUTPUTS)), help="Write each worked solution too.")
+@click.option("--questions-only", is_flag=True, help="Leave the solutions out of those documents.")
+@model_options
+def variants(
+    model: str,
+    questions: tuple[str, ...],
+    folder: str,
+    count: int,
+    seed: int,
+    kept: tuple[str, ...],
+    output_format: str | None,
+    questions_only: bool,
+    lets: tuple[str, ...],
+    normalise: bool,
+) -> None:
+    """Copies of a sheet with new numbers, an answer key, and questions for Moodle."""
+    limits.VARIANTS.check(count, "this")
+    if questions_only and output_format in (None, "json"):
+        raise SymbnError("--questions-only needs the --format of a document, such as pdf")
+    if os.path.exists(folder) and not os.path.isdir(folder):
+        raise SymbnError("this is a file, and the variants need a folder", folder)
+    asked = tuple(map(read_question, questions))
+    network = read_model(model, lets, normalise, asked)
+    stem = Path(re.sub(r"(?i)\.gz$", "", model)).stem
+    with located(model), showing_progress():
+        asked = tuple(_as_copied(network, question) for question in asked or network.questions)
+        if not asked:
+            raise SymbnError('there is no question: put one after the file, as in "P(X=1)", or on a `?` line in it')
+        network, style = replace(network, questions=asked), style_of(network)
+        drawn = variants_of(network, seed, _kept_nodes(network, kept), style.digits)
+        copies = {f"{stem}-{number:03}.bn": next(drawn) for number in tracked(range(1, count + 1), "Drawing")}
+        files: dict[str, str | bytes] = {}
+        quiz = Quiz(network.title or stem, style)
+        for name, copy in tracked(list(copies.items()), "Solving"):
+            files[name] = network_text(copy.network)
+            sheet = solve_sheet(copy.network, copy.network.questions) if output_format else None
+            if sheet and output_format:
+                output = OUTPUTS[output_format]
+                document = name.removesuffix(".bn") + "-questions" * questions_only + output.suffixes[0]
+                content = output.write(sheet, replace(style, solutions=not questions_only))
+                files[document] = finished(output_format, content, document)
+            quiz.add(copy, sheet.solutions if sheet else ())
+    files[f"{stem}-key.csv"] = answer_key(copies, style.digits)
+    if quiz:
+        files[f"{stem}-moodle.xml"] = quiz.xml()
+    _write(folder, files, model)
+    for note in _notes(network, list(copies.values()), quiz, _left_over(folder, stem, files)):
+        click.echo(f"note: {note}", err=True)
+
+
+def _as_copied(network: Network, question: Question) -> Question:
+    """A variant's file has to stand without --let. Resolving takes the settings in, but it spells ranges out."""
+    with located(question.place):
+        has_range = any(isinstance(part, Span) for part in subterms(question.term))
+        return question if has_range and not network.settings else resolve_question(network, question)
+
+
+def _kept_nodes(network: Network, names: tuple[str, ...]) -> set[str]:
+    """A sequence's name stands for all its tables."""
+    kept = set()
+    for name in names:
+        members = [node.name for node in network.written_nodes if name in (node.name, node.name.partition("[")[0])]
+        with located(f"--keep {name}"):
+            kept.update(members or [network.node(name).name])
+            if not members:
+                raise SymbnError(f"it shares its table with the rest of its sequence; keep {name.partition('[')[0]}")
+    return kept
+
+
+def _write(folder: str, files: dict[str, str | bytes], model: str) -> None:
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as error:
+        raise SymbnError(f"cannot make the folder: {error.strerror}", folder) from None
+    for name in files:
+        check_output(os.path.join(folder, name), model)
+    for name, content in files.items():
+        write_atomically(os.path.join(folder, name), content)
+
+
+def _left_over(folder: str, stem: str, files: dict[str, str | bytes]) -> list[str]:
+    """Models and quizzes of this name that this run did not write."""
+    ours = re.compile(rf"{re.escape(stem)}-([0-9]{{3,}}\.bn|moodle\.xml)")
+    return sorted(name for name in os.listdir(folder) if ours.fullmatch(name) and name not in files)
+
+
+def _notes(network: Network, copies: list[Variant], quiz: Quiz, left_over: list[str]) -> list[str]:
+    notes = list(stale_wording(network, [copy.network for copy in copies]))
+    if not quiz:
+        notes.append("no answer is a number, so there are no questions for Moodle")
+    elif quiz.left_out:
+        parts = listed(f"({part_letters(index)})" for index in sorted(quiz.left_out))
+        notes.append(f"left out of the questions for Moodle, which take one number each: {parts}")
+    if left_over:
+        notes.append(f"an earlier run left {listed(left_over, 4)}; the key may not fit those")
+    return notes

@@ -1,0 +1,101 @@
+"""Numerical questions in Moodle's XML, each with its worked solution as feedback."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from symbn.exact.decimals import rounded
+from symbn.planners.sheet import solve_sheet
+from symbn.proof.derivation import Worked
+from symbn.prose import Paragraph
+from symbn.render.compose import _letters as part_letters
+from symbn.render.compose import compose
+from symbn.render.markup import printable
+from symbn.render.plain_html import plain_html
+from symbn.render.style import Style
+from symbn.terms.numerals import as_fraction, decimal_term
+from symbn.terms.text import text
+from symbn.terms.types import Term
+from symbn.variants.key import cases_of
+from symbn.variants.numbers import first_place
+from symbn.variants.search import Variant, is_number
+
+_MOST_CASES = 12
+_EXTRA_DIGITS = 4
+_SMALLEST, _LARGEST = Fraction(1, 10**300), Fraction(10**300)
+"""Moodle compares in floating point."""
+
+
+class Quiz:
+    """One category for each number asked for, so that Moodle can draw a variant of it at random."""
+
+    def __init__(self, title: str, style: Style) -> None:
+        self._title, self._style = title, style
+        self._categories: dict[str, list[Element]] = {}
+        self.left_out: set[int] = set()
+        """The positions of the questions whose answers are not numbers."""
+
+    def __bool__(self) -> bool:
+        return bool(self._categories)
+
+    def add(self, variant: Variant, solved: Sequence[Worked] = ()) -> None:
+        """`solved` is the variant's whole sheet, if that is at hand."""
+        network = variant.network
+        for index, (question, answer) in enumerate(zip(network.questions, variant.answers, strict=True)):
+            cases = list(cases_of(answer))
+            if len(cases) > _MOST_CASES or not all(_fits(value) for _, value in cases):
+                self.left_out.add(index)
+                continue
+            # A student sees one question, so its solution may cite no other.
+            alone = solved[:1] if solved and index == 0 else solve_sheet(network, [question]).solutions
+            document = compose(network, alone, self._style)
+            (problem,) = document.problems
+            asked = plain_html(document, [*document.model, Paragraph(problem.question), *problem.given])
+            feedback = plain_html(document, problem.solution)
+            for case, value in cases:
+                which = ("the value for ", case) if case else ("the answer",)
+                digits = self._style.digits
+                how = Paragraph(("Give ", *which, f" as a decimal, to {digits} significant digit{'s' * (digits > 1)}."))
+                part = f"({part_letters(index)})" + (f" {text(case)}" if case else "")
+                name = f"{self._title} {part}, variant {variant.number}"
+                element = _numerical(name, f"{asked}\n{plain_html(document, [how])}", feedback, value, digits)
+                self._categories.setdefault(part, []).append(element)
+
+    def xml(self) -> str:
+        quiz = Element("quiz")
+        for part, questions in self._categories.items():
+            path = "/".join(name.replace("/", "//") for name in ("$course$", "top", self._title, f"Part {part}"))
+            _with_text(SubElement(quiz, "question", type="category"), "category", path)
+            quiz.extend(questions)
+        indent(quiz)
+        return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(quiz, encoding="unicode")}\n'
+
+
+def _fits(value: Term) -> bool:
+    size = abs(as_fraction(rounded(value)) or Fraction(0)) if is_number(value) else _LARGEST
+    return size == 0 or _SMALLEST < size < _LARGEST
+
+
+def _numerical(name: str, asked: str, feedback: str, value: Term, digits: int) -> Element:
+    question = Element("question", type="numerical")
+    _with_text(question, "name", name)
+    _with_text(question, "questiontext", asked, format="html")
+    _with_text(question, "generalfeedback", feedback, format="html")
+    SubElement(question, "defaultgrade").text = "1"
+    figure = rounded(value, digits + _EXTRA_DIGITS)
+    answer = _with_text(question, "answer", text(figure), fraction="100")
+    SubElement(answer, "tolerance").text = text(decimal_term(_last_place(as_fraction(figure) or Fraction(0), digits)))
+    return question
+
+
+def _last_place(value: Fraction, digits: int) -> Fraction:
+    """One unit in the last significant digit that is asked for."""
+    return (first_place(abs(value)) if value else Fraction(1, 10)) * Fraction(10) ** (1 - digits)
+
+
+def _with_text(parent: Element, tag: str, content: str, **attributes: str) -> Element:
+    element = SubElement(parent, tag, attributes)
+    SubElement(element, "text").text = content if attributes else printable(content)
+    return element

@@ -1,0 +1,159 @@
+"""Draws models until each is fit to hand out: every question has an answer, with no tie, unlike any earlier one."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from random import Random
+
+from symbn.errors import LimitError, SymbnError, shortened
+from symbn.exact.decimals import rounded
+from symbn.exact.values import is_arithmetic
+from symbn.model.build import build_network
+from symbn.model.network import Network
+from symbn.planners.sheet import answer_of, as_term
+from symbn.proof.rules.argmax import is_argmax
+from symbn.terms.numerals import as_fraction
+from symbn.terms.text import text
+from symbn.terms.types import ZERO, Cases, Independent, Prob, Question, Series, Term
+from symbn.terms.walk import symbols_in
+from symbn.variants.numbers import LEVELS, Dice
+from symbn.variants.redraw import Template
+
+_DRAWS_AT_A_LEVEL = 60
+_PROBES = 3
+_SAME_ANSWERS = "gave the answers of an earlier variant"
+
+
+@dataclass(frozen=True)
+class Variant:
+    number: int
+    network: Network
+    answers: tuple[Term, ...]
+
+
+class _Unfit(Exception):
+    """Says what was wrong with one draw, worded to follow "the draws"."""
+
+
+def is_number(answer: Term) -> bool:
+    return is_arithmetic(answer) and not symbols_in(answer)
+
+
+def variants_of(network: Network, seed: int, kept: Collection[str], digits: int) -> Iterator[Variant]:
+    """Variants without end, or until no more can be found. Each depends only on the seed and on those before it."""
+    search = _Search(network, Template(network, kept), digits)
+    random = Random(f"variants {seed}")
+    level = 0
+    for number in itertools.count(1):
+        faults: Counter[str] = Counter()
+        for draw in itertools.count(1):
+            try:
+                copy, answers = search.draw(Dice(random, level))
+                break
+            except _Unfit as fault:
+                faults[str(fault)] += 1
+            if draw % _DRAWS_AT_A_LEVEL == 0 and (level := level + 1) == LEVELS:
+                raise _exhausted(number - 1, faults.most_common(1)[0][0])
+        title = f"{network.title} (variant {number})" if network.title else f"Variant {number}"
+        yield Variant(number, replace(copy, title=title), answers)
+
+
+def _exhausted(found: int, fault: str) -> SymbnError:
+    advice = "; ask for fewer, or add a question whose answer is a number" if fault == _SAME_ANSWERS else ""
+    tally = f"only {found:,} variant{'s' * (found > 1)}" if found else "no variant"
+    return SymbnError(f"{tally} can be found: most {'further ' * bool(found)}draws {fault}{advice}")
+
+
+class _Search:
+    def __init__(self, network: Network, template: Template, digits: int) -> None:
+        self._template, self._digits = template, digits
+        self._questions = network.questions
+        self._own = self._answers(network)
+        self._seen = {self._own, self._as_marked(self._own)}
+        self._inevitable = self._probe()
+
+    def draw(self, dice: Dice) -> tuple[Network, tuple[Term, ...]]:
+        network, answers = self._solved(dice)
+        for question, answer, own in zip(self._questions, answers, self._own, strict=True):
+            if is_argmax(question.term) and isinstance(answer, Series) and len(answer.items) > 1:
+                raise _Unfit(f"left a tie in {_named(question)}")
+            if isinstance(question.term, Independent) and answer != own:
+                raise _Unfit(f"changed the verdict on {_named(question)}, which rests on the very numbers")
+            if answer != own and _is_none(answer):
+                raise _Unfit(f"left {_named(question)} with no solution")
+        if accidents := sorted(self._coincidences(answers) - self._inevitable):
+            raise _Unfit(f"left a tie in {_named(self._questions[accidents[0][0]])}")
+        marked = self._as_marked(answers)
+        # Answers that differ only beyond the digits shown are a last resort.
+        if answers in self._seen or (marked in self._seen and dice.level < LEVELS - 1):
+            raise _Unfit(_SAME_ANSWERS)
+        self._seen |= {answers, marked}
+        return network, answers
+
+    def _solved(self, dice: Dice) -> tuple[Network, tuple[Term, ...]]:
+        try:
+            network = build_network(self._template.redrawn(dice))
+            return network, self._answers(network)
+        except LimitError:
+            raise
+        except SymbnError as error:
+            raise _Unfit(f"were refused ({error.cause})") from None
+
+    def _answers(self, network: Network) -> tuple[Term, ...]:
+        return tuple(as_term(answer_of(network, question)[1]) for question in self._questions)
+
+    def _as_marked(self, answers: Sequence[Term]) -> tuple[Term, ...]:
+        def shown(answer: Term) -> Term:
+            if isinstance(answer, Cases):
+                return answer.with_children(list(map(shown, answer.values)))
+            return rounded(answer, self._digits) if is_number(answer) else answer
+
+        return tuple(map(shown, answers))
+
+    def _coincidences(self, answers: Sequence[Term]) -> set[tuple[int, int]]:
+        """Questions with an even chance or two likeliest states, and pairs of questions with one numeric answer."""
+        found = set()
+        for index, (question, answer) in enumerate(zip(self._questions, answers, strict=True)):
+            cells = answer.values if isinstance(answer, Cases) else (ZERO,)
+            chances = [as_fraction(value) or Fraction(0) for value in cells]
+            tied = max(chances) and chances.count(max(chances)) > 1
+            if isinstance(question.term, Prob) and (tied or as_fraction(answer) == Fraction(1, 2)):
+                found.add((index, index))
+            if is_number(answer):
+                found |= {(index, earlier) for earlier in range(index) if answers[earlier] == answer}
+        return found
+
+    def _probe(self) -> set[tuple[int, int]]:
+        """The coincidences that no numbers avoid. Refuses a sheet whose answers no numbers change."""
+        dice, template = Dice(Random("probe"), LEVELS), self._template
+        if all(template.redrawn(dice) == template.statements for _ in range(_PROBES)):
+            raise SymbnError(
+                "the counts and totals of this model are of the same cases, so they cannot be drawn one by one; "
+                "give whole cases of discrete variables, or take variants of the model that `symbn fit` prints"
+                if template.has_fixed_data
+                else "this model has no numbers to change: parameters, zeros and ones stay as they are; "
+                "--let can give a parameter a number"
+            )
+        probes: list[tuple[Term, ...]] = []
+        for _ in range(_DRAWS_AT_A_LEVEL):
+            try:
+                probes.append(self._solved(dice)[1])
+            except _Unfit:
+                continue
+            if len(probes) >= _PROBES and set(probes) != {self._own}:
+                break
+        if set(probes) == {self._own}:
+            raise SymbnError("the answers do not change with the numbers; add a question that asks for a probability")
+        return set.intersection(*map(self._coincidences, probes)) if probes else set()
+
+
+def _is_none(answer: Term) -> bool:
+    return text(answer) == "none"
+
+
+def _named(question: Question) -> str:
+    return f"`{shortened(text(question.term), 80)}`"
