@@ -58,8 +58,8 @@ class Report:
         self.unchecked = tuple(found.unchecked)
         """The `line` and `message` of each piece of mathematics that could not be judged."""
         self.notes = tuple(found.notes)
-        self.unproved = tuple(dict.fromkeys(found.unproved))
-        """The lines that passed only by surviving exact random trials."""
+        self.unproved = tuple(found.only_tried)
+        """The lines that passed only by surviving exact random trials, or at one step of a sequence."""
 
     def __bool__(self) -> bool:
         return self.checked > 0 and not self.faults and not self.unchecked

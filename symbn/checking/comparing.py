@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from symbn.checking import trials
+from symbn.checking.digits import lies_within
 from symbn.checking.evaluation import Entry, World
 from symbn.checking.meaning import variables_needed
 from symbn.errors import LimitError, SymbnError
@@ -16,11 +17,12 @@ from symbn.exact.ratio import Ratio, Value
 from symbn.exact.values import is_zero, parameters_of, same, sign
 from symbn.model.events import RELATIONS, cells
 from symbn.model.network import Network
-from symbn.terms.types import Term
+from symbn.terms.types import Symbol, Term
 
 _EQUALITY_TRIALS = 3
 _INEQUALITY_TRIALS = 24
 _TIDY_DENOMINATORS = (10, 10, 10, 10, 20, 100)
+_HAIR = Fraction(1, 10**100)
 _MOST_ENTRIES_IN_PROOF = 40
 _MOST_CELLS_IN_PROOF = 256
 
@@ -115,11 +117,33 @@ def compared(world: World, relation: str, left: Term, right: Term) -> Outcome:
         if first is None or second is None:
             undefined = here if undefined is None or undefined.left is None else undefined
             continue
-        outcome = Outcome(same(first, second), True, here) if relation == "=" else _ordered(relation, here)
+        outcome = _equal(here) if relation == "=" else _ordered(relation, here)
         if not outcome.holds:
             return outcome
         proved, agreed = proved and outcome.proved, agreed or here
     return Outcome(agreed is not None, proved, agreed or undefined)
+
+
+def _equal(here: Difference) -> Outcome:
+    """Roots and logarithms have no normal form, so where they occur a difference has to show in the numbers."""
+    assert here.left is not None and here.right is not None
+    if same(here.left, here.right):
+        return Outcome(True, True, here)
+    gap = here.left - here.right
+    if isinstance(gap, Fraction) or all(isinstance(item, Symbol) for item in gap.used_atoms()):
+        return Outcome(False, True, here)
+    names = parameters_of(gap)
+    points = trials.parameter_points(here.world.network, names, _EQUALITY_TRIALS + 2) if names else [{}]
+    pairs = [(trials.at_point(here.left, point), trials.at_point(here.right, point)) for point in points]
+    agreeing = [_all_but_equal(left, right) for left, right in pairs if left is not None and right is not None]
+    if not (agreeing and all(agreeing)):
+        return Outcome(False, True, here)
+    return Outcome(True, same(here.left * here.left, here.right * here.right), here)
+
+
+def _all_but_equal(first: Value, second: Value) -> bool:
+    """By rigorous intervals, to a hundred digits."""
+    return lies_within(first if is_zero(second) else first / second - 1, -_HAIR, _HAIR)
 
 
 def _ordered(relation: str, here: Difference) -> Outcome:

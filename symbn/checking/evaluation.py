@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
@@ -10,24 +11,31 @@ from functools import reduce
 from typing import NamedTuple
 
 from symbn import limits
+from symbn.checking.continuous import at_symbols, integral, normal_density
 from symbn.checking.vocabulary import Defined, Definition
 from symbn.engine.elimination import weights
 from symbn.errors import SymbnError, UndefinedError, shortened
-from symbn.exact.ratio import Value
+from symbn.exact.matrices import Matrix
+from symbn.exact.quantities import Quantity, as_number, quantity_of
+from symbn.exact.ratio import Value, atom
+from symbn.exact.shapes import SCALAR
 from symbn.exact.values import is_operation, is_zero, sign, value_of
-from symbn.model.events import cells
+from symbn.model.gaussian import Gaussian
 from symbn.model.network import Network
 from symbn.planners.arithmetic import evaluate
+from symbn.planners.kind import kind_of
 from symbn.terms import types as t
 from symbn.terms.binding import free_variables
+from symbn.terms.numerals import as_fraction
 from symbn.terms.text import text
-from symbn.terms.walk import variables_in
+from symbn.terms.walk import rewritten, subterms, variables_in
 
 Entry = Value | None
 """None where there is no value: the line divides by zero there, or conditions on an impossible event."""
 
 States = tuple[str, ...]
 _MOST_CELLS_KEPT = 200_000
+_MATRIX_CALLS = ("precision", "transpose", "inverse", "det")
 
 
 class Values(NamedTuple):
@@ -48,11 +56,26 @@ class World:
         self._kept: dict[object, Values] = {}
         self._cells_kept = 0
         self._defined: dict[Definition, Values] = {}
+        self._axes: dict[str, States] = {}
         self._budget = limits.CHECKING.value
 
     def values(self, term: t.Term) -> Values:
         self.spent = 0
-        return self._values(term)
+        if not any(map(self._is_matrix, subterms(term))):
+            return self._values(term)
+        found = self._with_matrices(term)
+        if not isinstance(found, Matrix):
+            return constant(None if found is None else as_number(found))
+        # A matrix is a table over its own positions. A row and a column of one length are alike.
+        height, width = found.shape
+        axis = f"entry of {height * width}" if 1 in found.shape else f"entry of {height} x {width}"
+        places = [
+            f"{row + col + 1}" if 1 in found.shape else f"({row + 1}, {col + 1})"
+            for row in range(height)
+            for col in range(width)
+        ]
+        self._axes[axis] = tuple(places)
+        return Values((axis,), dict(zip(zip(places), itertools.chain(*found.rows), strict=True)))
 
     def aligned(self, *tables: Values) -> tuple[tuple[str, ...], Iterable[tuple[States, list[Entry]]]]:
         """The variables of all the tables, and each table's entry at every combination of their states."""
@@ -69,8 +92,11 @@ class World:
             limits.CHECKING.check(self.spent, "this line")
 
     def _states(self, variables: Sequence[str]) -> Iterable[States]:
-        self._spend(cells(self.network, variables))
-        return itertools.product(*map(self.network.states, variables))
+        states = [self._axes.get(name) or self.network.states(name) for name in variables]
+        if len(variables) > 1 and self._axes.keys() & variables and any(name in self.network for name in variables):
+            raise SymbnError("a list does not say which value goes with which state; write each on its own line")
+        self._spend(math.prod(map(len, states)))
+        return itertools.product(*states)
 
     def _values(self, term: t.Term) -> Values:
         match term:
@@ -82,7 +108,12 @@ class World:
                 return self._folded(self._plus, map(self._values, terms))
             case t.Div(top, bottom):
                 return self._folded(self._over, map(self._values, (top, bottom)))
-            case t.Sum(_, _, "sum" | "max" | "product"):
+            case t.Var(name) if self.network.node(name).continuous:
+                return constant(atom(t.Symbol(name)))
+            case t.Call("N", (point,), (mean, variance)):
+                variables, rows = self.aligned(*map(self._values, (point, mean, variance)))
+                return Values(variables, {states: _density(*parts) for states, parts in rows})
+            case t.Sum():
                 return self._sum(term)
             case Defined():
                 return self._factor(term)
@@ -153,7 +184,7 @@ class World:
 
     def _sum(self, term: t.Sum) -> Values:
         """Eliminates one variable at a time, so that a long sum of products costs what its largest factor does."""
-        combine = {"sum": self._plus, "max": self._larger, "product": self._times}[term.operator]
+        combine = {"max": self._larger, "product": self._times}.get(term.operator, self._plus)
         if term.operator != "sum":
             return reduce(lambda table, name: self._out(table, name, combine), term.variables, self._values(term.body))
         factors, waiting = list(t.factors_of(term.body)), list(term.variables)
@@ -164,6 +195,10 @@ class World:
             if not (shorter.events and shorter.given and self.network.is_entry(shorter)):
                 factors, waiting = [shorter], [name for name in waiting if t.Var(name) not in marginal]
         tables = list(map(self._values, factors))
+        if any(self.network.node(name).continuous for name in waiting):
+            return reduce(
+                lambda table, name: self._out(table, name, combine), waiting, self._folded(self._times, tables)
+            )
         while waiting:
             reach: dict[str, set[str]] = {name: set() for name in waiting}
             for table in tables:
@@ -178,8 +213,49 @@ class World:
         return self._folded(self._times, tables)
 
     def _out(self, table: Values, name: str, combine: Callable[[Entry, Entry], Entry]) -> Values:
+        if self.network.node(name).continuous and combine == self._plus:
+            self._spend(200 * len(table.entries))
+            return Values(table.variables, {at: entry and integral(entry, name) for at, entry in table.entries.items()})
         slices = (_at(table, {name: state}) for state in self.network.states(name))
         return self._folded(combine, slices)
+
+    # Matrices
+
+    def _is_matrix(self, term: t.Term) -> bool:
+        if isinstance(term, t.Var):
+            return isinstance(law := self.network.node(term.name).law, Gaussian) and law.shape != SCALAR
+        return isinstance(term, t.Vector | t.Items) or (isinstance(term, t.Call) and term.name in _MATRIX_CALLS)
+
+    def _with_matrices(self, term: t.Term) -> Quantity | None:
+        def spelt(part: t.Term) -> t.Term | None:
+            if isinstance(part, t.Pow) and as_fraction(part.exponent) == -1:
+                return t.Call("inverse", (rewritten(part.base, spelt),))
+            if isinstance(part, t.Items):
+                return t.Vector(part.items)
+            return part if isinstance(part, t.Prob | t.Factor) else None
+
+        try:
+            return quantity_of(rewritten(term, spelt), self._matrix_leaf)
+        except UndefinedError:
+            return None
+
+    def _matrix_leaf(self, term: t.Term) -> Quantity:
+        self._spend(50 * sum(1 for _ in subterms(term)))
+        match term:
+            case t.Call("N", (point,), (mean, variance)):
+                return normal_density(*(quantity_of(part, self._matrix_leaf) for part in (point, mean, variance)))
+            case t.Call("E" | "Var" | "Cov" | "precision"):
+                asked = at_symbols(self.network, term)
+                answer = kind_of(self.network, asked).answer
+                if answer and not free_variables(asked):
+                    found = answer(self.network, asked)
+                    return quantity_of(found) if isinstance(found, t.Term) else found
+        table = self._values(term)
+        if table.variables:
+            raise SymbnError("a line with a matrix has to give a state to each discrete variable")
+        if (value := table.entries[()]) is None:
+            raise UndefinedError("it has no value")
+        return value
 
     # Quantities
 
@@ -196,6 +272,7 @@ class World:
         network = self.network
         discrete = all(network.node(name).states for name in variables_in(term))
         plain = discrete and not any(isinstance(part, t.Call | t.Symbol) for part in term.children())
+        term = term if isinstance(term, t.Var) else at_symbols(network, term)
         variables = tuple(free_variables(term))
         if isinstance(term, t.Prob) and plain:
             if not network.is_entry(term):
@@ -223,6 +300,12 @@ class World:
             return Values(variables, dict(zip(states, found.values(), strict=True)))
 
         return self._remembered(frozenset(events), work_out) if events else constant(Fraction(1))
+
+
+def _density(point: Entry, mean: Entry, variance: Entry) -> Entry:
+    if point is None or mean is None or variance is None or is_zero(variance):
+        return None
+    return normal_density(point, mean, variance)
 
 
 def _at(table: Values, fixed: dict[str, str]) -> Values:

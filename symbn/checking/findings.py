@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from symbn.checking.evaluation import Entry
-from symbn.errors import shortened
+from symbn.errors import listed, shortened
 from symbn.exact.decimals import rounded
 from symbn.exact.values import parameters_of
 from symbn.exact.writing import term_of
@@ -20,7 +20,6 @@ from symbn.terms.text import text
 from symbn.terms.types import Term
 
 _MOST_PLACES_IN_FULL = 8
-_MOST_LINES_LISTED = 12
 _MOST_TABLE_LINES = 24
 
 
@@ -61,7 +60,13 @@ class Findings:
     notes: list[Remark] = field(default_factory=list)
     unproved: list[int] = field(default_factory=list)
     """The lines that only survived random trials."""
+    at_one_index: list[int] = field(default_factory=list)
+    """The lines about any step t of a sequence, which were tried at one step."""
     proved_for_all_tables: int = 0
+
+    @property
+    def only_tried(self) -> list[int]:
+        return sorted({*self.unproved, *self.at_one_index})
 
 
 def term_text(term: Term) -> str:
@@ -112,11 +117,13 @@ def summary(findings: Findings) -> str:
     parts = [f"{counted(findings.checked, 'step')} checked: {faults}"]
     if findings.proved_for_all_tables:
         parts.append(f"{findings.proved_for_all_tables:,} proved for all tables")
-    if findings.unproved:
-        lines = list(dict.fromkeys(findings.unproved))
-        where = ", ".join(map(str, lines[:_MOST_LINES_LISTED])) + ", ..." * (len(lines) > _MOST_LINES_LISTED)
-        where = f"line{'s' * (len(lines) > 1)} {where}"
-        parts.append(f"{len(findings.unproved):,} not proved, but survived exact random trials ({where})")
+    for tried, how in (
+        (findings.unproved, "survived exact random trials"),
+        (findings.at_one_index, "true at one index"),
+    ):
+        if lines := list(dict.fromkeys(tried)):
+            where = f"line{'s' * (len(lines) > 1)} {listed(map(str, lines))}"
+            parts.append(f"{len(tried):,} not proved, but {how} ({where})")
     if findings.unchecked:
         parts.append(f"{len(findings.unchecked):,} not checked")
     return "; ".join(parts)
@@ -149,5 +156,5 @@ def report_data(findings: Findings) -> dict[str, Any]:
         "faults": faults,
         "unchecked": [remark._asdict() for remark in findings.unchecked],
         "notes": [remark._asdict() for remark in findings.notes],
-        "unproved": list(dict.fromkeys(findings.unproved)),
+        "unproved": findings.only_tried,
     }

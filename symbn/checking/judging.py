@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from symbn.checking.claims import claim_verdict
 from symbn.checking.examples import Example
-from symbn.checking.findings import Fault, Findings, Remark, term_text
+from symbn.checking.findings import Fault, Findings, Remark
 from symbn.checking.meaning import define, is_new_name, meaning, with_known_names
 from symbn.checking.slips import likely_slip
 from symbn.checking.steps import Ruling, Steps
 from symbn.checking.vocabulary import Vocabulary
-from symbn.checking.work import Side, chains
+from symbn.checking.work import Side, chains, side_of
 from symbn.errors import SymbnError, shortened
 from symbn.exact.values import is_arithmetic, parameters_of, value_of
 from symbn.progress import tracked
 from symbn.terms import types as t
 from symbn.terms.functions import MOMENTS
 from symbn.terms.text import text
-from symbn.terms.walk import outermost, symbols_in, with_symbols
+from symbn.terms.walk import outermost, symbols_in, variables_in, with_symbols
 
 _KEEP_THE_START = ("=", "≈", ":=", "∝")
 _NORMALISERS = ("alpha", "α", "eta", "η", "Z")
@@ -47,6 +48,7 @@ class _Judge:
         self.vocabulary = vocabulary
         self.steps = Steps(vocabulary.network)
         self.section = 0
+        self.defined_in: dict[str, int] = {}
         self.example = Example(vocabulary.network)
         self.in_example: Steps | None = None
         """Made when a line first needs it."""
@@ -56,6 +58,7 @@ class _Judge:
             self.vocabulary, self.steps, self.section = Vocabulary(sides[0].scene), Steps(sides[0].scene), -1
         if sides[0].section != self.section:
             self.section, self.example, self.in_example = sides[0].section, Example(self.vocabulary.network), None
+        self.vocabulary.counted = False
         start, rest = self.opening(sides)
         previous = start
         first: tuple[Side, Fault] | None = None
@@ -89,6 +92,8 @@ class _Judge:
 
     def link(self, side: Side) -> tuple[str, list[t.Term]]:
         readings = [meaning(self.vocabulary, term) for term in side.readings(self.vocabulary)]
+        if side.relation == "~":
+            raise SymbnError("~ follows a variable")
         relation = "=" if side.relation in (":=", None) else str(side.relation)
         strangers = [name for name in symbols_in(readings[0]) if name not in self.vocabulary.parameters]
         if relation == "=" and strangers and strangers[0] in _NORMALISERS:
@@ -125,9 +130,11 @@ class _Judge:
                 raise SymbnError("it continues a chain, but there is none above it")
             head = side.readings(self.vocabulary)[0]
             is_name = isinstance(head, t.Symbol | t.Factor)
-            if is_name and (relation == ":=" or (relation == "=" and is_new_name(self.vocabulary, head))):
-                side, *rest = rest
-                return self.definition(head, side), rest
+            if is_name and (relation == ":=" or (relation == "=" and self.may_define(head))):
+                named, side, *rest = sides
+                return self.definition(named, side), rest
+            if relation == "~":
+                return self.distribution(side, head, rest)
             term = meaning(self.vocabulary, head)
             if isinstance(term, t.Independent | t.Implies | t.Series):
                 for claim in term.items if isinstance(term, t.Series) else [term]:
@@ -144,15 +151,41 @@ class _Judge:
             self.pass_over(side, error)
             return None, rest
 
-    def definition(self, head: t.Term, side: Side) -> _Read | None:
-        named = define(self.vocabulary, head, side.readings(self.vocabulary)[0])
+    def may_define(self, head: t.Term) -> bool:
+        """By a plain `=`. A name that was defined that way is free again under a new heading."""
+        name = getattr(head, "name", "")
+        return is_new_name(self.vocabulary, head) or self.defined_in.get(name, self.section) != self.section
+
+    def definition(self, head: Side, side: Side) -> _Read | None:
+        vocabulary = self.vocabulary
+        for shift in (-1, 1) if vocabulary.counted else ():  # m_t has to give m_{t-1} a meaning too
+            with suppress(SymbnError):
+                vocabulary.shift = shift
+                define(vocabulary, head.readings(vocabulary)[0], side.readings(vocabulary)[0])
+        vocabulary.shift = 0
+        named = define(vocabulary, head.readings(vocabulary)[0], side.readings(vocabulary)[0])
         if named is None:
             return None
+        self.defined_in.pop(getattr(named, "name", ""), None)
         if side.relation == "=":
-            self.findings.notes.append(Remark(side.line, f"taken as the definition of {term_text(named)}"))
+            self.defined_in[getattr(named, "name", "")] = self.section
+            self.findings.notes.append(Remark(side.line, f"taken as the definition of {shortened(head.source, 60)}"))
         # Worked out now, so that a long run of definitions never nests.
         self.steps.figures.note(self.steps.examiner.world_for(named).values(named).entries.values())
         return _Read(side.line, named)
+
+    def distribution(self, side: Side, head: t.Term, rest: Sequence[Side]) -> tuple[_Read, Sequence[Side]]:
+        """`x ~ N(w y, v)` says that p(x | y) is N(x | w y, v)."""
+        law = meaning(self.vocabulary, rest[0].readings(self.vocabulary)[0])
+        start = meaning(self.vocabulary, head if isinstance(head, t.Prob) else t.Prob((head,)))
+        if not (isinstance(law, t.Call) and law.name == "N" and len(law.children()) in (2, 3)):
+            raise SymbnError("of the named distributions, only N(mean, variance) can be checked")
+        assert isinstance(start, t.Prob)
+        parents = t.as_vars(name for name in variables_in(*law.children()[-2:]) if name not in variables_in(start))
+        point = start.events[0] if len(start.events) == 1 else t.Vector(start.events)
+        density = side_of("=", t.Call("N", (point,), law.children()[-2:]), rest[0].line)
+        link = replace(rest[0], relation="=", readings=density.readings)
+        return _Read(side.line, t.Prob(start.events, (*start.given, *parents))), [link, *rest[1:]]
 
     def supposed(self, side: Side, entry: t.Term, link: Side) -> t.Term | None:
         """The value, if the chain gives one to an entry of an example's table."""
@@ -192,7 +225,9 @@ class _Judge:
         self.findings.checked += 1
         if ruling.note:
             self.findings.notes.append(Remark(side.line, ruling.note))
-        if not ruling.fault and not ruling.proved:
+        if not ruling.fault and self.vocabulary.counted:
+            self.findings.at_one_index.append(side.line)
+        elif not ruling.fault and not ruling.proved:
             self.findings.unproved.append(side.line)
         elif not ruling.fault and ruling.for_all_tables:
             self.findings.proved_for_all_tables += 1
@@ -203,7 +238,9 @@ class _Judge:
             message = f"`{shortened(side.source, 60)}` is taken as a supposition or a mention; as a claim, {why}"
             self.findings.notes.append(Remark(side.line, message))
         else:
-            self.findings.faults.append(replace(fault, line=side.line))
+            steps = ", ".join(f"{counter} = {step}" for counter, step in self.vocabulary.counters.items())
+            message = f"with {steps}, {fault.message}" if self.vocabulary.counted else fault.message
+            self.findings.faults.append(replace(fault, line=side.line, message=message))
 
     def pass_over(self, side: Side, error: Exception) -> None:
         cause = error.cause if isinstance(error, SymbnError) else "it nests too deeply"

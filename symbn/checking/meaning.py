@@ -11,7 +11,8 @@ from symbn.model.resolve import resolve, state_named
 from symbn.terms import types as t
 from symbn.terms.binding import free_variables, state_as_number
 from symbn.terms.functions import FUNCTIONS
-from symbn.terms.numerals import as_fraction
+from symbn.terms.names import Index, read_index
+from symbn.terms.numerals import as_fraction, integer
 from symbn.terms.text import text
 from symbn.terms.walk import rewritten, subterms, symbols_in, variables_in
 
@@ -69,6 +70,9 @@ def is_new_name(vocabulary: Vocabulary, term: t.Term) -> bool:
 
 def with_known_names(vocabulary: Vocabulary, term: t.Term) -> t.Term:
     """A stray name is refused: taken as a parameter, it would make a right line look wrong."""
+    for part in subterms(term):
+        if isinstance(part, t.Compare) and part.relation == "=":
+            vocabulary.parameters.update(symbols_in(part.right))  # what a continuous variable is observed to be
     for name in symbols_in(term):
         if name not in vocabulary.parameters and name != "data":
             offer = did_you_mean(name, [*vocabulary.parameters, *vocabulary.definitions])
@@ -117,6 +121,11 @@ class _Shorthand:
             case t.Symbol(name) if name in dummies:
                 meant = dummies[name]
                 return state_as_number(meant.variable, meant.state) if isinstance(meant, t.Is) else meant
+            case t.Symbol(name) if name in self.vocabulary.counters and not self.vocabulary.known(name):
+                return integer(self.vocabulary.position(Index(name, 0)))
+            case t.Span(base, first, last) if base in self.network.templates:
+                ends = (str(self.vocabulary.position(index)) for end in (first, last) if (index := read_index(end)))
+                return t.Span(base, *ends)
             case t.Symbol(spelling):
                 name = self.vocabulary.known(spelling) or spelling
                 return t.Factor(name, ()) if name in self.vocabulary.definitions else t.Symbol(name)
@@ -188,8 +197,8 @@ class _Shorthand:
         return [variable for variable in dict.fromkeys(found) if variable in self.network]
 
     def ranged_over(self, name: str, body: t.Term) -> str:
-        if name in self.network:
-            return name
+        if (known := self.vocabulary.known(name)) and known in self.network:
+            return known
         variable = next(iter(self.set_to(name, body)), None) or self.vocabulary.variable_like(name)
         return variable or self.network.node(name).name
 

@@ -15,7 +15,7 @@ from symbn.terms.types import Term
 
 _SPELLINGS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!=", "~=": "≈", "≔": ":="}
 _QUOTED = r'"[^"]*"|[“„][^”“]*[”“]'
-_RELATION = r":=|<=|>=|!=|~=|==|=(?!>)|[<>≈≤≥≠∝≔]"
+_RELATION = r":=|<=|>=|!=|~=|==|=(?!>)|[<>≈≤≥≠∝≔~]"
 _MARK = re.compile(rf"{_QUOTED}|=>|(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<relation>{_RELATION})")
 _COMMENT = re.compile(rf"({_QUOTED})|#.*")
 _CARRIES_ON = re.compile(r"[+*/×·⋅÷]|[-−–]\s")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from symbn.checking import digits
 from symbn.checking.comparing import Difference, Examiner
+from symbn.checking.continuous import as_moments
 from symbn.checking.digits import Decimal, Figures, decimal_in
 from symbn.checking.findings import Fault, term_text, value_text
 from symbn.errors import SymbnError
@@ -16,7 +17,7 @@ from symbn.exact.writing import term_of
 from symbn.model.network import Network
 from symbn.model.table import Table
 from symbn.terms import types as t
-from symbn.terms.binding import as_events, free_variables
+from symbn.terms.binding import free_variables
 from symbn.terms.numerals import as_fraction, fraction_term
 from symbn.terms.text import text
 from symbn.terms.walk import Path, outermost, replaced
@@ -46,6 +47,11 @@ class Steps:
         (number, start), (line_number, line) = before, now
         if relation == "∝":
             return self.in_proportion(start, line)
+        if relation == "=" and (pairs := as_moments(start, line)):
+            rulings = (
+                self.ruling(relation, (line_number, moment), moment, (line_number, claim)) for moment, claim in pairs
+            )
+            return next((replace(ruling, difference=None) for ruling in rulings if ruling.fault), Ruling())
         is_open = bool(self.examiner.open_part(start, line))
         outcome = self.examiner.compare("=" if relation == "≈" else relation, start, line)
         if outcome.holds:
@@ -164,7 +170,11 @@ class Steps:
 
 
 def fault_at(examiner: Examiner, where: Difference, message: str, kind: str = "wrong") -> Fault:
-    places = [*map(text, as_events(where.states)), *(f"{name} = {value}" for name, value in where.point.items())]
+    places = [
+        text(t.Is(name, state)) if name in where.world.network else f"entry {state}"
+        for name, state in where.states.items()
+    ]
+    places += (f"{name} = {value}" for name, value in where.point.items())
     invented = where.world is not examiner.given
     opening = ("in the tables below, " if invented else "") + (f"at {', '.join(places)}, " if places else "")
     network = where.world.network if invented else None

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from symbn.checking.tex_math import CALLS, PROBABILITY, readings
+from symbn.checking.tex_cursor import CALLS, PROBABILITY
+from symbn.checking.tex_math import readings
 from symbn.checking.tex_rows import RELATIONS, display_sides, has_relation, levels
 from symbn.checking.tex_symbols import Sym, symbols
 from symbn.checking.tex_tables import table_sides
@@ -108,6 +109,8 @@ def _display(opener: Token, closer: str, tokens: Tokens, vocabulary: Vocabulary)
     for token in tokens:
         if token.text == closer:
             paired = not re.search(r"eqnarray|\\begin\{array", closer + "".join(item.text for item in body[:40]))
+            if "multline" in closer:
+                body = [item for item in body if item.text != "\\\\"]
             yield from display_sides(symbols(body), vocabulary, paired, False)
             return
         # Markdown allows an align within dollars. Anywhere else, a new display means that this one was left open.

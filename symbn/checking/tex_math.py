@@ -8,36 +8,33 @@ from collections.abc import Callable, Sequence
 from symbn import limits
 from symbn.checking.digits import cut_short
 from symbn.checking.dots import DOTS, UNCLEAR, filled
+from symbn.checking.tex_cursor import CALLS, CLOSERS, PROBABILITY, Cursor, numeral
+from symbn.checking.tex_sums import read_binder
 from symbn.checking.tex_symbols import Sym
 from symbn.checking.tex_tokens import INDEPENDENT
 from symbn.checking.vocabulary import Vocabulary
 from symbn.errors import SymbnError
+from symbn.exact.shapes import vector_of
 from symbn.exact.values import is_operation
 from symbn.terms import types as t
 from symbn.terms.functions import FUNCTIONS
 from symbn.terms.names import read_index
-from symbn.terms.numerals import read_decimal
 from symbn.terms.text import text
 from symbn.terms.walk import depth, subterms, symbols_in
 
-CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
-PROBABILITY = ("P", "p", "Pr", "Prob")
-CALLS = {"E": "E", "var": "Var", "Var": "Var", "V": "Var", "cov": "Cov", "Cov": "Cov", "do": "do", "N": "N"}
-CALLS |= {"exp": "exp", "log": "log", "ln": "log", "sigma": "logistic", "I": "indicator", "mean": "mean"}
 _COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 _CONNECTIVES = (("or", "∨"), ("xor", "⊕"), ("and", "∧"))
 _BINDERS = {r"\sum": "sum", r"\prod": "product", r"\max": "max"}
-_OPEN_A_FACTOR = {*CLOSERS, *_BINDERS, r"\frac", r"\sqrt", r"\bar", r"\hat", r"\tilde", "…"}
-_LONGEST_NAME = 60
-_END = Sym("sign", "", 0)
+_OPEN_A_FACTOR = {*CLOSERS, *_BINDERS, r"\frac", r"\sqrt", r"\bar", r"\hat", r"\tilde", "…", r"\int", r"\det"}
+_MATRICES = tuple(rf"\begin{{{kind}matrix}}" for kind in ("", "p", "b", "small"))
 
 
 def readings(syms: Sequence[Sym], vocabulary: Vocabulary) -> list[t.Term]:
     """`a/b c` is first read as a/(bc), and then as (a/b)c."""
-    first = _Parser(syms, vocabulary)
+    first = Parser(syms, vocabulary)
     terms = [first.whole(first.statement)]
     if first.ambiguous:
-        second = _Parser(syms, vocabulary, slash_takes_one=True)
+        second = Parser(syms, vocabulary, slash_takes_one=True)
         terms.append(second.whole(second.statement))
     limits.NESTING.check(depth(terms[0]), "this line")
     if DOTS in subterms(terms[0]):
@@ -45,54 +42,18 @@ def readings(syms: Sequence[Sym], vocabulary: Vocabulary) -> list[t.Term]:
     return terms
 
 
-class _Parser:
+class Parser(Cursor):
     def __init__(self, syms: Sequence[Sym], vocabulary: Vocabulary, slash_takes_one: bool = False) -> None:
-        self.syms, self.position = list(syms), 0
-        self.vocabulary = vocabulary
+        super().__init__(syms, vocabulary)
         self.slash_takes_one = slash_takes_one
         self.ambiguous = False
-        self.depth = self.steps = 0
-        self.counters: dict[str, Sym] = {}
-        """The value that each index of a sum over a range has, while its body is read."""
-        self.in_event = False
+        self.depth = self.integrals = 0
 
-    # Symbols
-
-    def peek(self, ahead: int = 0) -> Sym:
-        return self.syms[self.position + ahead] if self.position + ahead < len(self.syms) else _END
-
-    def at(self, *signs: str) -> bool:
-        return self.peek().kind == "sign" and self.peek().text in signs
-
-    def next(self) -> Sym:
-        self.position, self.steps = self.position + 1, self.steps + 1
-        if self.steps > len(self.syms):
-            limits.CHECKING.check(self.steps * 10, "writing out this line")
-        return self.peek(-1)
-
-    def take(self, *signs: str) -> str:
-        return self.next().text if self.at(*signs) else ""
-
-    def take_word(self, word: str, sign: str) -> bool:
-        return (self.peek()[:2] in (("text", word), ("word", word)) or self.at(sign)) and bool(self.next())
-
-    def expect(self, sign: str) -> None:
-        if not self.take(sign):
-            raise self.stuck()
-
-    def stuck(self) -> SymbnError:
-        found = self.peek()
-        if found is _END:
-            return SymbnError("it stops short, or lacks a closing bracket")
-        if found.text == "," and self.peek(1).kind == "number":
-            return SymbnError("write a decimal with a point, or its comma as {,}")
-        return SymbnError(f"cannot read `{found.text}`")
-
-    def whole(self, read: Callable[[], t.Term]) -> t.Term:
-        term = read()
-        if self.peek() is not _END:
-            raise self.stuck()
-        return term
+    def of(self, syms: Sequence[Sym]) -> Parser:
+        """For a script of this line."""
+        inner = Parser(syms, self.vocabulary)
+        inner.counters, inner.depth = self.counters, self.depth
+        return inner
 
     # Statements and events
 
@@ -105,6 +66,9 @@ class _Parser:
         items = self.arguments()
         if len(items) > 1 and isinstance(items[-1], t.Number):
             raise SymbnError("write a decimal with a point, or its comma as {,}")
+        if self.take("|"):  # before ~
+            self.in_event = True
+            return t.Prob(items, self.arguments())
         return items[0] if len(items) == 1 else t.Items(items)
 
     def claims(self) -> t.Term:
@@ -144,7 +108,7 @@ class _Parser:
     def event(self, level: int = 0) -> t.Term:
         if level == len(_CONNECTIVES):
             negations = 0
-            while self.peek(1).text not in (")", ",", "|") and (self.take_word("not", "¬") or self.take(r"\sim")):
+            while self.peek(1).text not in (")", ",", "|") and (self.take_word("not", "¬") or self.take("~")):
                 negations += 1
             return t.Not(self.comparison()) if negations % 2 else self.comparison()
         operands = [self.event(level + 1)]
@@ -205,7 +169,9 @@ class _Parser:
         while sign := self.take("+", "-"):
             negative ^= sign == "-"
         factors = [self.power()]
-        while self.at(*_OPEN_A_FACTOR) or (self.peek().kind != "sign" and self.peek().text not in ("and", "or", "xor")):
+        while self.at(*_OPEN_A_FACTOR, *_MATRICES) or self.peek().kind != "sign":
+            if self.peek().text in ("and", "or", "xor") or self.at_differential():
+                break
             factors.append(self.power())
         return [t.Neg(factors[0]), *factors[1:]] if negative else factors
 
@@ -216,7 +182,10 @@ class _Parser:
         if self.take("^"):
             exponent = self.argument()
             euler = term == t.Symbol("e") and not self.vocabulary.is_value("e") and not self.in_event
-            term = t.Call("exp", (exponent,)) if euler else t.Pow(term, exponent)
+            if exponent == t.Symbol("T") and not self.in_event and not self.vocabulary.is_value("T"):
+                term = t.Vector(term.items) if isinstance(term, t.Items) else t.Call("transpose", (term,))
+            else:
+                term = t.Call("exp", (exponent,)) if euler else t.Pow(term, exponent)
         self.depth -= 1
         return term
 
@@ -226,7 +195,7 @@ class _Parser:
             return self.group()
         if self.peek().kind == "sign":
             return self.atom()
-        return _number(self.next().text) if self.peek().kind == "number" else self.named(self.next().text)
+        return numeral(self.next().text) if self.peek().kind == "number" else self.named(self.next().text)
 
     def group(self) -> t.Term:
         opener = self.next().text
@@ -250,6 +219,12 @@ class _Parser:
             return self.name()
         if self.at(*CLOSERS):
             return self.group()
+        if self.at(*_MATRICES):
+            return self.matrix()
+        if self.take(r"\int", r"\iint"):
+            return self.integral()
+        if self.take(r"\det"):
+            return t.Call("det", (self.power(),))
         if self.take("…"):
             return DOTS
         if self.take(r"\frac"):
@@ -257,7 +232,7 @@ class _Parser:
         if self.at(r"\sqrt") and self.peek(1).text != "[" and self.next():
             return t.Call("sqrt", (self.argument(),))
         if binder := self.take(*_BINDERS):
-            return self.binder(_BINDERS[binder])
+            return read_binder(self, _BINDERS[binder])
         raise self.stuck()
 
     def number(self) -> t.Term:
@@ -266,16 +241,21 @@ class _Parser:
         if "." in written and (power := re.match(r"\* 10 \^ (\{ (- )?[0-9]+ \}|[0-9]) ", ahead)):
             self.position += power[0].count(" ")
             written += "e" + re.sub(r"[ {}]", "", power[1])
-        return _number(written)
+        return numeral(written)
 
     # Names and calls
 
     def name(self, braced: bool = False) -> t.Term:
         if accent := self.take(r"\bar", r"\hat", r"\tilde"):
             inner = self.argument()
-            spelling = text(inner) + accent[1:] + self.subscript()
-            if accent == r"\bar" and self.in_event and not self.vocabulary.known(spelling):
-                return t.Not(inner if spelling.endswith("bar") else self.named(spelling.replace("bar", "")))
+            subscript = self.subscript()
+            spelling = text(inner) + accent[1:] + subscript
+            if accent == r"\bar" and (draws := self.span(text(inner) + subscript)):
+                return t.Call("mean", (draws,))
+            event = self.vocabulary.variable_like(text(inner) + subscript)
+            is_discrete = not isinstance(inner, t.Symbol) or (event and self.vocabulary.network.node(event).states)
+            if accent == r"\bar" and self.in_event and is_discrete and not self.vocabulary.known(spelling):
+                return t.Not(self.named(text(inner) + subscript) if subscript else inner)
         else:
             spelling = self.letters() if self.peek().kind == "letter" else self.next().text
             if braced:
@@ -283,72 +263,26 @@ class _Parser:
             spelling += self.subscript()
         while self.take("'") or self.primed():
             spelling += "'"
-        span = re.fullmatch(r"(.+?)[_,](\w+):([\w+-]+)", spelling)
-        if span and self.vocabulary.is_sequence(span[1]) and read_index(span[2]) and read_index(span[3]):
-            return t.Span(self.vocabulary.sequence(span[1]), span[2], span[3])
+        if noise := self.noise(spelling):
+            return noise
+        if draws := self.span(spelling):
+            return draws
         return (
             (self.at("(", "[", "\\{", "{") and self.call(spelling)) or self.function(spelling) or self.named(spelling)
         )
 
-    def primed(self) -> bool:
-        if [self.peek(step).text for step in range(2)] == ["^", "'"] or [self.peek(i).text for i in (0, 2)] == [
-            "^",
-            "'",
-        ]:
-            self.position += 2 if self.peek(1).text == "'" else 4
-            return True
-        return False
+    def noise(self, spelling: str) -> t.Term | None:
+        """`ε_x`, for a Gaussian variable x."""
+        letter, _, owner = spelling.partition("_")
+        name = self.vocabulary.known(owner) if letter == "epsilon" and owner else None
+        if not name or self.vocabulary.known(spelling) in self.vocabulary.parameters:
+            return None
+        return t.Call("noise", (t.Symbol(name),)) if name in self.vocabulary.network else None
 
-    def named(self, spelling: str) -> t.Term:
-        if spelling in self.counters:
-            value = self.counters[spelling]
-            return _number(value.text) if value.kind == "number" else t.Symbol(value.text)
-        known = self.vocabulary.known(spelling)
-        if spelling in ("pi", "π") and not known:
-            return t.Call("pi", ())
-        return t.Symbol(known or re.sub(r"_(?=[0-9]+$)", "", spelling))
-
-    def letters(self) -> str:
-        """The longest run of letters and digits that is a name; else one letter, or in an event the whole word."""
-        run = [self.peek().text]
-        while len(run) < _LONGEST_NAME and not (sym := self.peek(len(run))).spaced and sym.kind != "text":
-            if sym.kind == "sign" and sym.text != r"\_":
-                break
-            run.append(sym.text.lstrip("\\"))
-        for length in range(len(run), 0, -1):
-            word, after = "".join(run[:length]), self.peek(length).text
-            is_function = (word in CALLS or word in PROBABILITY) and after in CLOSERS
-            start, self.position = self.position, self.position + length
-            whole = word + self.subscript()
-            self.position = start
-            known = self.vocabulary.known(whole) or (self.in_event and self.vocabulary.variable_like(whole))
-            if (known or is_function or word in self.counters) and (length == len(run) or not self.in_event):
-                break
-        else:
-            is_word = self.in_event or re.fullmatch(r"[^\W\d][0-9]+", "".join(run))
-            length = len(run) if is_word else 1
-        self.position += length
-        return "".join(run[:length])
-
-    def subscript(self) -> str:
-        if not self.take("_"):
-            return ""
-        parts = [self.counters.get(sym.text, sym).text for sym in self.script() if sym.text not in ("{", "}", "_")]
-        written = "".join(parts)
-        if shift := re.fullmatch(r"([0-9]{1,9})([+-][0-9]{1,9})", written):
-            written = str(int(shift[1]) + int(shift[2]))
-        return "_" + written
-
-    def script(self) -> list[Sym]:
-        if not self.take("{"):
-            return [self.next()]
-        found, level = [], 1
-        while level := level + self.at("{") - self.at("}"):
-            if self.peek() is _END:
-                raise self.stuck()
-            found.append(self.next())
-        self.next()
-        return found
+    def span(self, spelling: str) -> t.Span | None:
+        ends = re.fullmatch(r"(.+?)[_,]([\w+-]+):([\w+-]+)", spelling)
+        base = ends and self.vocabulary.sequence(ends[1])
+        return t.Span(base, ends[2], ends[3]) if ends and base and read_index(ends[2]) and read_index(ends[3]) else None
 
     def function(self, spelling: str) -> t.Term | None:
         """`\\ln x`, with no brackets."""
@@ -371,8 +305,8 @@ class _Parser:
         function = CALLS.get(spelling, "") if builtin else ""
         self.in_event = not function or FUNCTIONS[function].takes == "events"
         arguments = self.arguments()
-        self.in_event = True
-        given = self.arguments() if self.take("|") and not self.take("∅") else ()
+        self.in_event = function != "N"
+        given = self.arguments() if self.take("|", *[";"] * (function == "N")) and not self.take("∅") else ()
         self.in_event = outside
         self.expect(closer)
         if braced:
@@ -395,76 +329,40 @@ class _Parser:
     def is_number(self, name: str) -> bool:
         return self.vocabulary.is_value(name) and name not in self.vocabulary.network
 
-    # Sums
+    # Integrals and matrices
 
-    def binder(self, operator: str) -> t.Term:
-        scripts: dict[str, list[Sym]] = {}
-        while mark := self.take("_", "^"):
-            scripts[mark] = self.script()
-        if "_" not in scripts:
-            raise SymbnError(f"the {operator} does not say what it runs over")
-        below = [
-            sym._replace(text=",") if sym.text == "\\\\" else sym for sym in scripts["_"] if sym.text != r"\substack"
-        ]
-        index = _Parser(below, self.vocabulary)
-        index.in_event, index.counters = True, self.counters
-        if (member := next((at for at, sym in enumerate(below) if sym.text == "∈"), 0)) and index.peek(
-            member + 1
-        ).text != "\\{":
-            del index.syms[member:]  # a set that is named, such as Val(B), holds every state
-        items = index.whole(lambda: t.Items(index.arguments())).children()
-        items = items[0].children() if isinstance(items[0], t.Items) else items
-        if not (len(items) == 1 and isinstance(items[0], t.In | t.Compare)):
-            ranges = [item for item in items if isinstance(item, t.In)]
-            names = [item.subject if isinstance(item, t.In) else item for item in items]
-            if not all(isinstance(name, t.Symbol) for name in names) or not all(map(self.is_every_state, ranges)):
-                raise SymbnError(f"cannot read the range of the {operator}")
-            return t.Sum(tuple(symbols_in(*names)), self.product(), operator)
-        counter, values = self.range_of(items[0], scripts.get("^"))
-        if self.is_every_state(t.In(t.Symbol(counter), tuple(values))):
-            return t.Sum((counter,), self.product(), operator)
-        if operator == "max" or not values:
-            raise SymbnError(f"cannot read the range of the {operator}")
-        start, outer = self.position, self.counters
-        terms: list[t.Term] = []
-        for value in values:
-            self.position = start
-            if counter in self.vocabulary.network:
-                terms.append(t.Sum((counter,), t.Mul((_only(counter, value), self.product()))))
-            else:
-                self.counters = {
-                    **outer,
-                    counter: Sym("number" if isinstance(value, t.Number) else "word", text(value), 0),
-                }
-                terms.append(self.product())
-        self.counters = outer
-        return t.sum_of(terms) if operator == "sum" else t.product_of(terms)
+    def integral(self) -> t.Term:
+        """Over the whole line, whatever limits are written."""
+        while self.take("_", "^"):
+            if any(sym.kind == "number" for sym in self.script()):
+                raise SymbnError("only an integral over all values can be worked out")
+        while self.take(r"\int"):
+            pass
+        self.integrals += 1
+        body = self.total()
+        self.integrals -= 1
+        names = []
+        while self.at_differential(always=True) and self.next():
+            names += symbols_in(self.atom())
+        if not names:
+            raise SymbnError("the integral does not say what it runs over")
+        return t.Sum(tuple(names), body, "integral")
 
-    def range_of(self, item: t.Term, above: list[Sym] | None) -> tuple[str, Sequence[t.Term]]:
-        match item:
-            case t.In(t.Symbol(counter), options):
-                return counter, options
-            case t.Compare("=", t.Symbol(counter), low) if above:
-                end = _Parser(above, self.vocabulary)
-                end.counters = self.counters
-                high = end.whole(end.total)
-                return counter, filled([low, DOTS, high]) if low != high else [low]
-            case t.Compare("!=", t.Symbol(counter), other) if counter in self.vocabulary.network:
-                states = self.vocabulary.network.states(counter)
-                if text(other) in states:
-                    return counter, [t.Symbol(state) for state in states if state != text(other)]
-        raise SymbnError("cannot read the range of the sum")
+    def at_differential(self, always: bool = False) -> bool:
+        is_d = self.peek().text == "d" and (self.peek(1).kind in ("letter", "word") or self.peek(1).text == "{")
+        return is_d and (always or self.integrals > 0)
 
-    def is_every_state(self, item: t.In) -> bool:
-        """Whether `b ∈ {0, 1}` runs over all the states of the variable B."""
-        variable = self.vocabulary.variable_like(text(item.subject).strip('"'))
-        states = self.vocabulary.network.node(variable).states if variable else ()
-        return sorted(states) == sorted(text(option).strip('"') for option in item.options)
-
-
-def _only(variable: str, state: t.Term) -> t.Term:
-    return t.Call("indicator", (t.Compare("=", t.Symbol(variable), state),))
-
-
-def _number(written: str) -> t.Term:
-    return t.Number(read_decimal(written), written)
+    def matrix(self) -> t.Term:
+        closer = self.next().text.replace("begin", "end")
+        rows = [[self.total()]]
+        while not self.take(closer):
+            if not (mark := self.take("&", "\\\\")):
+                raise self.stuck()
+            if mark == "&":
+                rows[-1].append(self.total())
+            elif not self.at(closer):
+                rows.append([self.total()])
+        limits.DIMENSION.check(max(len(rows), *map(len, rows)), "a matrix")
+        if len(set(map(len, rows))) > 1:
+            raise SymbnError("the rows of the matrix differ in length")
+        return vector_of(rows)

@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from symbn.checking.tex_math import CALLS, CLOSERS, PROBABILITY, readings
+from symbn.checking.tex_cursor import CALLS, CLOSERS, PROBABILITY
+from symbn.checking.tex_math import readings
 from symbn.checking.tex_symbols import Sym
 from symbn.checking.tex_tokens import INDEPENDENT
 from symbn.checking.vocabulary import Vocabulary
 from symbn.checking.work import Side
 
-RELATIONS = ("=", "≈", "!=", "<", "<=", ">", ">=", ":=", "∝")
+RELATIONS = ("=", "≈", "!=", "<", "<=", ">", ">=", ":=", "∝", "~")
 _CLAIMS = (INDEPENDENT, "not" + INDEPENDENT)
 _OPERATORS = ("+", "-", "*", "/")
 _LAYOUT = re.compile(r"\\(begin|end)\{(aligned(at)?|split|gathered|multlined|array)\}")
@@ -140,16 +141,18 @@ def _pieces(row: list[Sym], vocabulary: Vocabulary, level: int) -> tuple[list[li
             parts.append((gap if parts[-1][1] or gap == "note" else ";" if parts[-1][0] else gap, []))
     pieces: list[list[Sym]] = []
     parts = [part for part in parts if part[1]]
+    in_note = False
     for gap, part in parts:
+        in_note = bool(pieces) and (gap == "note" or (in_note and gap == ",")) and not has_relation(part)
         if not pieces:
             pieces.append(part)
         elif _is(part[0], *RELATIONS, *_OPERATORS) or _is(pieces[-1][-1], *RELATIONS, *_OPERATORS):
             pieces[-1] += part
         elif has_relation(part) and (has_relation(pieces[-1]) or gap != ","):
             pieces.append(part)
-        elif gap == ",":
+        elif gap == "," and not in_note:
             pieces[-1] += [part[0]._replace(kind="sign", text=","), *part]
-        elif gap != "note" and not _ITEM_LABEL.fullmatch(" ".join(sym.text for sym in part)):
+        elif not in_note and not _ITEM_LABEL.fullmatch(" ".join(sym.text for sym in part)):
             pieces[-1] += part
     if len(pieces) > 1 and _ITEM_LABEL.fullmatch(" ".join(sym.text for sym in pieces[0])):
         del pieces[0]

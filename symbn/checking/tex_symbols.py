@@ -37,6 +37,7 @@ _SIGNS = _table(
         "∝": r"\propto \varpropto",
         INDEPENDENT: r"\perp \bot \Perp \indep \independent \ci \CI \Vbar \upmodels ⫫ ⟂",
         "not" + INDEPENDENT: r"\nperp \nindep \notindep \nPerp \nVbar \nupmodels",
+        "~": r"\sim ∼",
         "∅": r"\emptyset \varnothing",
         "¬": r"\neg \lnot",
         "∧": r"\wedge \land \cap ∩",

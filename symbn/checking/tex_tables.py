@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -20,7 +21,6 @@ from symbn.model.network import Network
 from symbn.terms import types as t
 from symbn.terms.binding import bound
 from symbn.terms.text import text
-from symbn.terms.walk import subterms
 
 _OPENING = (Sym("word", "P", 0), Sym("sign", "(", 0))
 _RULES = re.compile(r"\\((top|mid|bottom)rule|hline|end(first)?head|endfoot|addlinespace|centering|[()])|\$")
@@ -35,22 +35,20 @@ def table_sides(body: Sequence[Token], vocabulary: Vocabulary) -> list[Side] | N
     if len(rows) < 2 or any(len(row) != len(rows[0]) for row in rows):
         return None
     header, *rows = rows
-    width = next((at for at, head in enumerate(header) if _is_call(head) or has_relation(head)), len(header))
-    valued = [
-        at
-        for at in range(width, len(header))
-        if _is_call(header[at]) or (_is_call(caption) and has_relation(header[at]))
-    ]
-    if not valued or not all(_is_variable(head, vocabulary) for head in header[:width]):
+    width = next((at for at, head in enumerate(header) if not _is_variable(head, vocabulary)), len(header))
+    valued = [at for at in range(width, len(header)) if _is_call(header[at]) or _is_call(caption)]
+    if not valued or valued[0] != width:
         return None
     sides: list[Side] = []
     for row in rows:
         for at in filter(lambda at: any(sym.kind != "text" for sym in row[at]), valued):
             line = row[at][0].line
-            states = [[*head, Sym("sign", "=", line), *state] for head, state in zip(header[:width], row, strict=False)]
-            quantity, column = (header[at], []) if _is_call(header[at]) else (caption, [header[at]])
+            states = list(zip(header[:width], row, strict=False))
+            quantity = header[at] if _is_call(header[at]) else caption
+            if quantity is caption:
+                states.append(([], header[at]))
             source = "".join(" " * sym.spaced + sym.text for sym in quantity).strip()
-            sides.append(Side(line, None, source, partial(_in_states, quantity, states + column), tabled=True))
+            sides.append(Side(line, None, source, partial(_in_states, quantity, states), tabled=True))
             relation = [] if row[at][0].text in RELATIONS else [Sym("sign", "=", line)]
             sides += display_sides([*relation, *row[at]], vocabulary, False, False)
     if sides and not vocabulary.network.written_nodes and len(header) == width + 1:
@@ -97,10 +95,20 @@ def _is_variable(head: Sequence[Sym], vocabulary: Vocabulary) -> bool:
     return isinstance(name, t.Symbol) and (name.name in vocabulary.network or not vocabulary.network.written_nodes)
 
 
-def _in_states(quantity: Sequence[Sym], states: Sequence[Sequence[Sym]], vocabulary: Vocabulary) -> list[t.Term]:
-    events = [readings([*_OPENING, *state, Sym("sign", ")", 0)], vocabulary)[0] for state in states]
-    fixed = [part for event in events for part in subterms(meaning(vocabulary, event)) if isinstance(part, t.Is)]
-    if len(fixed) < len(events):
-        raise SymbnError("its row does not give a state for each variable")
+def _in_states(
+    quantity: list[Sym], cells: Sequence[tuple[list[Sym], list[Sym]]], vocabulary: Vocabulary
+) -> list[t.Term]:
+    fixed = [_state(head, cell, vocabulary) for head, cell in cells]
     term = meaning(vocabulary, readings(quantity, vocabulary)[0])
     return [bound(term, {event.variable: event.state for event in fixed})]
+
+
+def _state(head: list[Sym], cell: list[Sym], vocabulary: Vocabulary) -> t.Is:
+    """A cell holds a state of its column's variable, or a whole event such as `+f`."""
+    variable = readings(head, vocabulary)[0] if head else None
+    for event in ([*head, Sym("sign", "=", 0), *cell], cell)[not head :]:
+        with suppress(SymbnError):
+            match meaning(vocabulary, readings([*_OPENING, *event, Sym("sign", ")", 0)], vocabulary)[0]):
+                case t.Prob((t.Is(name) as state,), ()) if variable in (None, t.Symbol(name)):
+                    return state
+    raise SymbnError("its row and column do not give a state for each variable")

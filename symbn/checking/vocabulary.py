@@ -12,7 +12,7 @@ from symbn.exact.values import parameters_of
 from symbn.model.let import names_in
 from symbn.model.network import Network
 from symbn.model.table import Table
-from symbn.terms.names import indexed, read_index
+from symbn.terms.names import Index, indexed, read_index
 from symbn.terms.types import Factor, Term
 from symbn.terms.walk import symbols_in
 
@@ -55,9 +55,13 @@ class Vocabulary:
         self.definitions: dict[str, list[Definition]] = {}
         self.abbreviations: dict[str, tuple[Term, ...]] = {}
         """Names for lists of events or of variables."""
+        self.counters: dict[str, int] = {}
+        self.shift = 0
+        self.counted = False
+        """Whether a counter has been given its value since this was last cleared."""
         self.owners: dict[str, list[str]] = {}
         """The variables that have each state."""
-        for node in network.nodes.values():
+        for node in network.written_nodes:
             for state in node.states:
                 self.owners.setdefault(state, []).append(node.name)
         states = [state for node in network.written_nodes for state in node.states]
@@ -75,13 +79,21 @@ class Vocabulary:
         """The variable, parameter, state or defined name that is spelt so."""
         if spelling in self._exact:
             return spelling
-        return self._names.get(key(spelling)) or self._in_sequence(spelling, self._bases)
+        return self._names.get(key(spelling)) or self._in_sequence(spelling, self._bases) or self._in_family(spelling)
 
-    def is_sequence(self, spelling: str) -> bool:
-        return key(spelling) in self._bases
+    def position(self, index: Index) -> int:
+        """A line about any step t is judged at one step, late enough to have a past. A capital is later still."""
+        if index.counter is None:
+            return index.offset
+        if index.counter not in self.counters:
+            others = sum(counter.islower() == index.counter.islower() for counter in self.counters)
+            first = max(map(self.network.first_index, self.network.templates))
+            self.counters[index.counter] = first + (4 + others if index.counter.isupper() else max(1, 3 - others))
+        self.counted = True
+        return self.counters[index.counter] + index.offset + self.shift
 
-    def sequence(self, spelling: str) -> str:
-        return self._bases[key(spelling)]
+    def sequence(self, spelling: str) -> str | None:
+        return self._bases.get(key(spelling)) or self._bases.get(key(spelling).capitalize())
 
     def variable_like(self, spelling: str) -> str | None:
         """The one variable that a name resembles, as `f` and `F'` do F."""
@@ -91,20 +103,30 @@ class Vocabulary:
         alike = self._folded.get(key(stem).casefold(), [])
         if len(alike) == 1:
             return alike[0]
-        return self._in_sequence(stem.casefold(), {short.casefold(): base for short, base in self._bases.items()})
+        return self._like_a_step(stem)
 
     def is_value(self, name: str) -> bool:
         """Whether the name stands for a number, so that a bracket after it opens a product."""
         definitions = self.definitions.get(name)
         return name in self.parameters or name in self.network or bool(definitions and not definitions[-1].head)
 
-    @staticmethod
-    def _in_sequence(spelling: str, bases: dict[str, str]) -> str | None:
-        match = re.fullmatch(r"(.+)[_,]([^_,]+)|(.*\D)(\d+)", spelling) if bases else None
+    def _in_family(self, spelling: str) -> str | None:
+        """`m_t` is one of many names, each defined for its own step."""
+        match = re.fullmatch(r"(.+)_([a-z](?:[+-][0-9]{1,3})?)", spelling) if self._bases else None
+        index = read_index(match[2]) if match else None
+        if match and index and index.counter in (*self.counters, "t") and not self._like_a_step(spelling):
+            return f"{match[1]}@{self.position(index)}"
+        return None
+
+    def _like_a_step(self, spelling: str) -> str | None:
+        return self._in_sequence(spelling.lower(), {short.lower(): base for short, base in self._bases.items()})
+
+    def _in_sequence(self, spelling: str, bases: dict[str, str]) -> str | None:
+        match = re.fullmatch(r"(.+)[_,\[]([^_,\]]+)\]?|(.*\D)(\d+)", spelling) if bases else None
         if match is None:
             return None
         base, index = bases.get(key(match[1] or match[3])), read_index(match[2] or match[4])
-        return indexed(base, index) if base and index else None
+        return indexed(base, self.position(index)) if base and index else None
 
 
 def _parameters(network: Network) -> Iterable[str]:

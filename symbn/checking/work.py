@@ -21,7 +21,7 @@ class Side:
 
     line: int
     relation: str | None
-    """What joins it to the side before: `= ≈ != < <= > >= ∝ :=`. None opens a chain."""
+    """What joins it to the side before: `= ≈ != < <= > >= ∝ ~ :=`. None opens a chain."""
     source: str
     readings: Callable[[Vocabulary], Sequence[Term]]
     """More than one only where the notation is ambiguous, as `a/bc` is."""

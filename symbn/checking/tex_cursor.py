@@ -1,0 +1,143 @@
+"""A position among mathematical symbols, and the spelling of the names there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from symbn import limits
+from symbn.checking.tex_symbols import Sym
+from symbn.checking.vocabulary import Vocabulary
+from symbn.errors import SymbnError
+from symbn.terms import types as t
+from symbn.terms.numerals import read_decimal
+
+CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
+PROBABILITY = ("P", "p", "Pr", "Prob")
+CALLS = {"E": "E", "var": "Var", "Var": "Var", "V": "Var", "cov": "Cov", "Cov": "Cov", "do": "do", "N": "N"}
+CALLS |= {
+    "exp": "exp",
+    "log": "log",
+    "ln": "log",
+    "sigma": "logistic",
+    "I": "indicator",
+    "mean": "mean",
+    "prec": "precision",
+    "det": "det",
+}
+_LONGEST_NAME = 60
+_END = Sym("sign", "", 0)
+
+
+class Cursor:
+    def __init__(self, syms: Sequence[Sym], vocabulary: Vocabulary) -> None:
+        self.syms, self.position, self.steps = list(syms), 0, 0
+        self.vocabulary = vocabulary
+        self.counters: dict[str, Sym] = {}
+        """The value that each index of a sum over a range has, while its body is read."""
+        self.in_event = False
+
+    def peek(self, ahead: int = 0) -> Sym:
+        return self.syms[self.position + ahead] if self.position + ahead < len(self.syms) else _END
+
+    def at(self, *signs: str) -> bool:
+        return self.peek().kind == "sign" and self.peek().text in signs
+
+    def next(self) -> Sym:
+        self.position += 1
+        return self.peek(-1)
+
+    def spend(self, symbols: int) -> None:
+        """For symbols that are read once more."""
+        self.steps += symbols + 1
+        limits.CHECKING.check(self.steps * 20, "writing out this line")
+
+    def take(self, *signs: str) -> str:
+        return self.next().text if self.at(*signs) else ""
+
+    def take_word(self, word: str, sign: str) -> bool:
+        return (self.peek()[:2] in (("text", word), ("word", word)) or self.at(sign)) and bool(self.next())
+
+    def expect(self, sign: str) -> None:
+        if not self.take(sign):
+            raise self.stuck()
+
+    def stuck(self) -> SymbnError:
+        found = self.peek()
+        if found is _END:
+            return SymbnError("it stops short, or lacks a closing bracket")
+        if found.text == "," and self.peek(1).kind == "number":
+            return SymbnError("write a decimal with a point, or its comma as {,}")
+        return SymbnError(f"cannot read `{found.text}`")
+
+    def whole(self, read: Callable[[], t.Term]) -> t.Term:
+        term = read()
+        if self.peek() is not _END:
+            raise self.stuck()
+        return term
+
+    # Names
+
+    def primed(self) -> bool:
+        if [self.peek(step).text for step in range(2)] == ["^", "'"] or [self.peek(i).text for i in (0, 2)] == [
+            "^",
+            "'",
+        ]:
+            self.position += 2 if self.peek(1).text == "'" else 4
+            return True
+        return False
+
+    def named(self, spelling: str) -> t.Term:
+        if spelling in self.counters:
+            value = self.counters[spelling]
+            return numeral(value.text) if value.kind == "number" else t.Symbol(value.text)
+        known = self.vocabulary.known(spelling)
+        if spelling in ("pi", "π") and not known:
+            return t.Call("pi", ())
+        return t.Symbol(known or re.sub(r"_(?=[0-9]+$)", "", spelling))
+
+    def letters(self) -> str:
+        """The longest run of letters and digits that is a name; else one letter, or in an event the whole word."""
+        run = [self.peek().text]
+        while len(run) < _LONGEST_NAME and not (sym := self.peek(len(run))).spaced and sym.kind != "text":
+            if sym.kind == "sign" and sym.text != r"\_":
+                break
+            run.append(sym.text.lstrip("\\"))
+        for length in range(len(run), 0, -1):
+            word, after = "".join(run[:length]), self.peek(length).text
+            is_function = (word in CALLS or word in PROBABILITY) and after in CLOSERS
+            start, self.position = self.position, self.position + length
+            whole = word + self.subscript()
+            self.position = start
+            known = self.vocabulary.known(whole) or (self.in_event and self.vocabulary.variable_like(whole))
+            if (known or is_function or word in self.counters) and (length == len(run) or not self.in_event):
+                break
+        else:
+            is_word = self.in_event or re.fullmatch(r"[^\W\d][0-9]+", "".join(run))
+            length = len(run) if is_word else 1
+        self.position += length
+        return "".join(run[:length])
+
+    def subscript(self) -> str:
+        if not self.take("_"):
+            return ""
+        parts = [self.counters.get(sym.text, sym).text for sym in self.script() if sym.text not in ("{", "}")]
+        written = "".join(parts)
+        if shift := re.fullmatch(r"([0-9]{1,9})([+-][0-9]{1,9})", written):
+            written = str(int(shift[1]) + int(shift[2]))
+        return "_" + written
+
+    def script(self) -> list[Sym]:
+        if not self.take("{"):
+            return [self.next()]
+        found, level = [], 1
+        while level := level + self.at("{") - self.at("}"):
+            if self.peek() is _END:
+                raise self.stuck()
+            found.append(self.next())
+        self.next()
+        return found
+
+
+def numeral(written: str) -> t.Term:
+    return t.Number(read_decimal(written), written)

@@ -1,0 +1,88 @@
+"""Sums, products and maxima in LaTeX: what they run over, with or without a range."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from symbn.checking.dots import DOTS, filled
+from symbn.checking.tex_symbols import Sym
+from symbn.checking.vocabulary import Vocabulary
+from symbn.errors import SymbnError
+from symbn.terms import types as t
+from symbn.terms.names import Index
+from symbn.terms.numerals import integer
+from symbn.terms.text import text
+
+if TYPE_CHECKING:
+    from symbn.checking.tex_math import Parser
+
+_UNCLEAR = "cannot read what the sum runs over"
+
+
+def read_binder(parser: Parser, operator: str) -> t.Term:
+    """After the sign. It reaches as far as the product that follows."""
+    scripts: dict[str, list[Sym]] = {}
+    while mark := parser.take("_", "^"):
+        scripts[mark] = parser.script()
+    if "_" not in scripts:
+        raise SymbnError(f"the {operator} does not say what it runs over")
+    items = _subscript(parser, scripts["_"])
+    if len(items) == 1 and isinstance(items[0], t.Compare):
+        items = [_range(parser, items[0], scripts.get("^"))]
+    names = [item.subject if isinstance(item, t.In) else item for item in items]
+    counters = tuple(name.name for name in names if isinstance(name, t.Symbol))
+    if len(counters) < len(names):
+        raise SymbnError(_UNCLEAR)
+    partial = [item for item in items if isinstance(item, t.In) and not _is_every_state(parser.vocabulary, item)]
+    if not partial:
+        return t.Sum(counters, parser.product(), operator)
+    if operator == "sum" and all(name in parser.vocabulary.network for name in counters):
+        return t.Sum(counters, t.Mul((*(t.Call("indicator", (item,)) for item in partial), parser.product())))
+    if len(items) > 1 or operator == "max" or counters[0] in parser.vocabulary.network:
+        raise SymbnError(_UNCLEAR)
+    # An index such as the i of g_i: the body is read once for each of its values.
+    start, outer, terms = parser.position, parser.counters, []
+    for value in partial[0].options:
+        kind = Sym("number", text(value), 0) if isinstance(value, t.Number) else Sym("word", _spelling(value), 0)
+        parser.position, parser.counters = start, {**outer, counters[0]: kind}
+        terms.append(parser.product())
+        parser.spend(parser.position - start)
+    parser.counters = outer
+    return t.sum_of(terms) if operator == "sum" else t.product_of(terms)
+
+
+def _subscript(parser: Parser, syms: Sequence[Sym]) -> Sequence[t.Term]:
+    below = [sym._replace(text=",") if sym.text == "\\\\" else sym for sym in syms if sym.text != r"\substack"]
+    signs = [sym.text for sym in below]
+    if "∈" in signs and "\\{" not in signs:
+        del below[signs.index("∈") :]  # a set that is named, such as Val(B), holds every state
+    index = parser.of(below)
+    index.in_event = True
+    items = index.whole(lambda: t.Items(index.arguments())).children()
+    return items[0].children() if isinstance(items[0], t.Items) else items
+
+
+def _range(parser: Parser, below: t.Compare, above: list[Sym] | None) -> t.In:
+    network = parser.vocabulary.network
+    if below.relation == "=" and above:
+        end = parser.of(above)
+        high = end.whole(end.total)
+        if network.templates and isinstance(high, t.Symbol) and not parser.vocabulary.known(high.name):
+            high = integer(parser.vocabulary.position(Index(high.name, 0)))
+        return t.In(below.left, (high,) if below.right == high else tuple(filled([below.right, DOTS, high])))
+    name, other = _spelling(below.left), _spelling(below.right)
+    if below.relation == "!=" and name in network and other in network.states(name):
+        return t.In(below.left, tuple(t.Symbol(state) for state in network.states(name) if state != other))
+    raise SymbnError(_UNCLEAR)
+
+
+def _is_every_state(vocabulary: Vocabulary, item: t.In) -> bool:
+    """Whether `b ∈ {0, 1}` runs over all the states of the variable B."""
+    variable = vocabulary.variable_like(_spelling(item.subject))
+    states = vocabulary.network.node(variable).states if variable else ()
+    return sorted(states) == sorted(map(_spelling, item.options))
+
+
+def _spelling(term: t.Term) -> str:
+    return term.name if isinstance(term, t.Symbol) else text(term)
