@@ -96,18 +96,23 @@ def trellis(network: Network, evidence: Sequence[Term], asked: Sequence[str] = (
             by_time[index.offset] = (*by_time.get(index.offset, ()), (base, event.state))
         else:
             return None
-    places = [split_index(name) for name in asked]
-    if any(index and index.counter for _, index in places):
-        return None
     bases = {base for seen in set(by_time.values()) for base, _ in seen}
-    slices = slices_of(network, bases.union(base for base, index in places if index and base in templates))
-    timeless = [*(event.variable for event in outside), *(name for name in asked if time_of(network, name) < 0)]
+    timeless, last = [event.variable for event in outside], max(by_time, default=-1)
+    for name in asked:
+        base, index = split_index(name)
+        if index is None or base not in templates:
+            timeless.append(name)
+        elif index.counter is not None:
+            return None
+        else:
+            bases.add(base)
+            last = index.offset if index.offset > last else last
+    slices = slices_of(network, bases)
     if slices is None or not _suits_matrices(slices) or not all(is_timeless(network, name) for name in timeless):
         return None
     early = [
         Is(indexed(base, time), state) for time in range(slices.start + 1) for base, state in by_time.get(time, ())
     ]
-    last = max(*by_time, *(time_of(network, name) for name in asked), -1)
     if last <= slices.start:
         return None
     seen = [by_time.get(time, ()) for time in range(slices.start + 1, last + 1)]

@@ -104,13 +104,15 @@ class _Resolver:
 
     def variables(self, terms: Iterable[t.Term]) -> tuple[t.Term, ...]:
         found: list[t.Term] = []
-        for part in (part for term in terms for part in self.spelt_out(term)):
+        for part in terms:
             if isinstance(part, t.Items):
                 found += self.variables(part.items)
             elif isinstance(part, t.Symbol | t.Var):
                 found.append(t.Var(self.network.node(part.name).name))
             elif isinstance(part, t.Span):
-                found.append(part)
+                names = self.names_in(part)
+                steps = t.as_vars(names) if part.base in self.network.templates else self.variables(t.as_vars(names))
+                found += steps or [self.span_ends(part)]
             else:
                 raise SymbnError(f"expected a variable, but found {shortened(text(part))}")
         return tuple(found)

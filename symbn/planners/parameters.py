@@ -9,6 +9,7 @@ from symbn.exact.ratio import Ratio
 from symbn.exact.values import value_of
 from symbn.exact.writing import term_of
 from symbn.model.counts import Counted, count_term, counted_variables
+from symbn.model.gaussian import Gaussian
 from symbn.model.network import Network
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Draft, Proof
@@ -55,6 +56,10 @@ def _say_how(proof: Proof, variables: list[Counted], unshared: bool) -> None:
         proof.say("Each row sums to 1, so one of its entries is not free.")
     else:
         proof.say("Count the free parameters of each variable's distribution.")
+    if gaussians := [counted.node.law for counted in variables if isinstance(counted.node.law, Gaussian)]:
+        proof.say("A Gaussian variable has a weight for each continuous parent, an offset and a variance.")
+        if any(law.shape != (1, 1) for law in gaussians):
+            proof.say("A vector has a matrix of weights, a vector of offsets and a symmetric covariance matrix.")
     if any(is_template(counted.node.name) for counted in variables):
         proof.say("Here every step has a table of its own." if unshared else "A table that steps share counts once.")
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from symbn.model.network import Network
-from symbn.model.slices import Slices
+from symbn.model.slices import Slices, slices_under
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Proof
 from symbn.planners.sequences.passes import exhibited
 from symbn.planners.sequences.recursions import recursion, take_in_slice
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.sequences_stationary import stationary_question
+from symbn.proof.rules.sequences_stationary import forgets, stationary_question
 from symbn.prose import Cite, Prose, joined
 from symbn.terms.binding import free_variables
 from symbn.terms.types import Phrase, Prob, Symbol, Term, Var, as_vars, phrase
@@ -24,8 +26,8 @@ def _derive(proof: Proof, term: Term) -> Lemma:
     assert isinstance(term, Phrase)
     asked, slices = stationary_question(proof.network, term)
     draft = proof.chain(term)
-    if not slices.memory:
-        proof.say("No step depends on an earlier one, so they are all alike:")
+    if forgets(slices):
+        proof.say("No sequence depends on its own past, so every step that is late enough has this distribution:")
         draft.apply("memoryless")
         return draft.apply("cite", lemmas=[proof.derive(draft.line)]).finish(show=False, final=False)
     chain = Prob(as_vars(slices.carried(slices.at(0))))
@@ -55,7 +57,9 @@ def _balanced(proof: Proof, slices: Slices, chain: Prob, question: Phrase) -> Le
     step = proof.known(chain)
     if step is None:
         proof.say("One step of the chain gives")
-        step = recursion(proof, slices, chain, slices.at(0))
+        own = slices_under(proof.network, variables_in(chain))
+        assert own is not None
+        step = recursion(proof, replace(slices, bases=own.bases), chain, slices.at(0))
     proof.say("A stationary distribution ", Symbol("pi"), " can stand on both sides of ", Cite(step.number), ":")
     return exhibited(proof.chain(question).apply("balance", lemmas=[step]))
 

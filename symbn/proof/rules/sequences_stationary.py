@@ -12,10 +12,11 @@ from symbn.exact.matrices import Matrix
 from symbn.exact.ratio import Value, atoms_of, over_common_denominator, polynomial_value
 from symbn.exact.values import is_zero
 from symbn.exact.writing import term_of
+from symbn.graph.order import CycleError, ancestors_in_order
 from symbn.model.events import all_assignments, cells, holds
 from symbn.model.network import Network, simple_variables
 from symbn.model.resolve import resolve
-from symbn.model.slices import Slices, slices_under
+from symbn.model.slices import Slices, slices_under, time_of
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.sequences_figures import MOST_CELLS_WORKED
 from symbn.proof.rules.sequences_recursion import Formula, LinearStep, Message, Slot, moved
@@ -52,9 +53,13 @@ def stationary_question(network: Network, question: Phrase) -> tuple[Prob, Slice
 
     def at_any_step(name: str) -> str:
         base, index = split_index(name)
-        if base not in network.templates or (index is not None and (index.counter is None or index.offset)):
+        if base not in network.templates or (index is not None and (index.counter is None or index.offset > 0)):
             raise SymbnError(f"a stationary distribution belongs to a sequence such as X[t], not to {name_text(name)}")
-        return network.templates[base].name
+        return moved(
+            Var(network.templates[base].name),
+            str(split_index(network.templates[base].name)[1]),
+            index.offset if index else 0,
+        ).name
 
     def event(item: Term) -> Term:
         match item:
@@ -72,18 +77,35 @@ def stationary_question(network: Network, question: Phrase) -> tuple[Prob, Slice
     if slices is None or slices.shared:
         cause = name_text(slices.shared[0]) if slices else "one particular step"
         raise SymbnError(f"every step depends on {cause}, so there is no one stationary distribution")
+    if not set(names) <= {*slices.members(slices.at(0)), *slices.carried(slices.at(-1))}:
+        raise SymbnError(
+            "stationary takes the variables of one step, and earlier ones only if that step depends on them"
+        )
     for name in slices.members(slices.at(0)):
         network.table(name)
     return Prob(events), slices
 
 
+def forgets(slices: Slices) -> bool:
+    """Whether no sequence depends on its own past, however indirectly."""
+    templates = slices.network.templates
+    try:
+        ancestors_in_order(
+            slices.bases, lambda base: list({split_index(name)[0] for name in templates[base].parents}), str
+        )
+    except CycleError:
+        return False
+    return True
+
+
 @rule()
 def memoryless(use: Use) -> Rewrite:
-    """stationary X = P(X[n]) at the first step that repeats, if no step depends on an earlier one"""
+    """stationary X = P(X[n]) for an n past all memory of the start, if no sequence depends on its own past"""
     asked, slices = _asked(use)
-    use.require(not slices.memory, "a step depends on the one before")
-    time = slices.start + 1
-    return Rewrite(renamed(asked, lambda name: indexed(split_index(name)[0], time)), ("every step is alike",))
+    use.require(forgets(slices), "a sequence depends on its own past")
+    time = slices.start + 1 + 2 * len(slices.memory)
+    later = moved(asked, slices.counter, time)
+    return Rewrite(renamed(later, lambda name: indexed(split_index(name)[0], time_of(use.network, name))))
 
 
 def _asked(use: Use) -> tuple[Prob, Slices]:
@@ -96,8 +118,8 @@ def _asked(use: Use) -> tuple[Prob, Slices]:
 def balance(use: Use) -> Rewrite:
     """stationary X = the one distribution that, put in for P(X[t-1]) in a cited recursion, comes out as P(X[t])"""
     (asked, slices), network = _asked(use), use.network
-    now, before = slices.carried(slices.at(0)), slices.carried(slices.at(-1))
-    use.require(asked == Prob(as_vars(now)), "the rule applies to all that a step hands on")
+    now, before = variables_in(asked), variables_in(moved(asked, slices.counter, -1))
+    use.require(asked.events == as_vars(now), "the rule applies to a whole distribution")
     use.require(use.lemmas and use.lemmas[0].start == asked, "the rule cites the chain's recursion")
     limits.DERIVATION.check(cells(network, now) ** 3 // 3, "solving for the stationary distribution")
     step = Formula(use, use.lemmas[0], moved(asked, slices.counter, -1)).step({}, before, now)
