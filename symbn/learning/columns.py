@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import itertools
 import unicodedata
 from collections import defaultdict
@@ -58,14 +59,14 @@ class ColumnReader:
     def __init__(self, position: int) -> None:
         self._position = position
         self._codes: dict[str, int] = defaultdict(itertools.count().__next__)
-        self._batches = [np.zeros(0, np.uint8)]
+        self._read = array.array("I")
 
     def add(self, cells: Sequence[str]) -> None:
-        codes = np.fromiter(map(self._codes.__getitem__, cells), np.uint32, len(cells))
-        self._batches.append(codes.astype(np.min_scalar_type(len(self._codes))))
+        self._read.fromlist(list(map(self._codes.__getitem__, cells)))
 
     def column(self) -> Column:
-        return Column(self._position, list(self._codes), np.concatenate(self._batches))
+        codes = np.asarray(self._read).astype(np.min_scalar_type(len(self._codes)))
+        return Column(self._position, list(self._codes), codes)
 
 
 def tidied(cell: str) -> str:

@@ -18,9 +18,9 @@ from symbn.learning.columns import ColumnReader, Columns, Wanted, folded, positi
 # The comma comes last, so that in a file with one column it can be a decimal comma.
 _SEPARATORS = ";\t,"
 _MOST_LINES_ABOVE_HEADER = 100
-_CHARACTERS_A_SLICE = 1 << 18
-_ROWS_A_BATCH = 500
-"""Few enough to stay in the processor's cache."""
+# Both are small, so that a batch of cells stays in the processor's cache.
+_CHARACTERS_A_SLICE = 1 << 15
+_ROWS_A_BATCH = 200
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -40,11 +40,10 @@ def read_columns(path: str | os.PathLike[str], wanted: Wanted) -> Columns:
         positions = positions_in(header.cells, wanted)
     readers = {name: ColumnReader(position + 1) for name, position in positions.items()}
     size, width = 0, len(header.cells)
-    for batch in _batches(text, header, file):
-        cells = list(itertools.chain.from_iterable(batch))
+    for cells in _batches(text, header, file):
         for name, reader in readers.items():
             reader.add(cells[positions[name] :: width])
-        size += len(batch)
+        size += len(cells) // width
 
     def place_of(case: int) -> str:
         line, _ = next(itertools.islice(_numbered_rows(text, header, file), case, None))
@@ -53,18 +52,17 @@ def read_columns(path: str | os.PathLike[str], wanted: Wanted) -> Columns:
     return Columns({name: reader.column() for name, reader in readers.items()}, size, file, place_of, header.separator)
 
 
+def _slices(text: str, start: int = 0) -> Iterator[str]:
+    while start < len(text):
+        line_end = _LINE_END.search(text, start + _CHARACTERS_A_SLICE)
+        end = line_end.end() if line_end else len(text)
+        yield text[start:end]
+        start = end
+
+
 def _lines(text: str) -> Iterator[str]:
     """A slice at a time, because `StringIO` takes four bytes for each character."""
-
-    def slices() -> Iterator[io.StringIO]:
-        start = 0
-        while start < len(text):
-            line_end = _LINE_END.search(text, start + _CHARACTERS_A_SLICE)
-            end = line_end.end() if line_end else len(text)
-            yield io.StringIO(text[start:end], newline="")
-            start = end
-
-    return itertools.chain.from_iterable(slices())
+    return itertools.chain.from_iterable(io.StringIO(part, newline="") for part in _slices(text))
 
 
 def _reader(text: str, lines_skipped: int, separator: str, strict: bool = True) -> Any:
@@ -95,20 +93,41 @@ def _header(text: str, wanted: Wanted, file: str) -> _Header:
     return max(candidates, key=lambda candidate: candidate[0])[1]
 
 
-def _batches(text: str, header: _Header, file: str) -> Iterator[list[list[str]]]:
-    """The rows under the header that are not blank, each as wide as the header."""
-    reader, width = _reader(text, header.line - 1, header.separator), len(header.cells)
+def _batches(text: str, header: _Header, file: str) -> Iterator[list[str]]:
+    """The cells of the rows under the header that are not blank, with every row as wide as the header."""
+    reader, separator = _reader(text, header.line - 1, header.separator), header.separator
     try:
         next(reader)
-        while batch := list(itertools.islice(reader, _ROWS_A_BATCH)):
-            if set(map(len, batch)) != {width} or not all(map(tidied, {row[0] for row in batch})):
-                batch = [_padded(row, header) for row in batch if not _is_blank(row)]
-            yield batch
+        start = sum(map(len, itertools.islice(_lines(text), header.line - 1 + reader.line_num)))
+        if text.find('"', start) >= 0:
+            while rows := list(itertools.islice(reader, _ROWS_A_BATCH)):
+                yield _cells_of(rows, header)
+            return
+        # With no quotation marks a cell is whatever lies between separators, and splitting is three times as quick.
+        for part in _slices(text, start):
+            lines = part.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+            cells, width = separator.join(lines).split(separator), len(header.cells)
+            even = set(map(str.count, lines, itertools.repeat(separator))) == {width - 1}
+            yield (
+                cells
+                if even and _all_filled(cells[::width])
+                else _cells_of([line.split(separator) for line in lines], header)
+            )
     except (csv.Error, SymbnError):
         for line, row in _numbered_rows(text, header, file):  # go through again, slowly, to name the line
             with located(f"{file}:{line}"):
                 _padded(row, header)
         raise
+
+
+def _cells_of(rows: list[list[str]], header: _Header) -> list[str]:
+    if set(map(len, rows)) != {len(header.cells)} or not _all_filled([row[0] for row in rows]):
+        rows = [_padded(row, header) for row in rows if not _is_blank(row)]
+    return list(itertools.chain.from_iterable(rows))
+
+
+def _all_filled(cells: Sequence[str]) -> bool:
+    return all(cell.isalnum() or tidied(cell) for cell in set(cells))
 
 
 def _numbered_rows(text: str, header: _Header, file: str) -> Iterator[tuple[int, list[str]]]:
