@@ -15,7 +15,8 @@ from symbn.terms.text import text
 Row = tuple[str, ...]
 """The entries of one row, as written."""
 
-_ONE = 10**24
+_PLACES = 24
+_ONE = 10**_PLACES
 """Entries are summed in units of 1/_ONE. Nearly all are whole numbers of them, and integers add without a gcd."""
 _TOLERANCE = _ONE // 100
 
@@ -57,12 +58,16 @@ class RowReader:
         return [f"{self._rescaled:,} rows missed a sum of 1 by {worst} at most, and each was divided by its sum"]
 
     def _read(self, row: Row) -> tuple[Fraction, ...]:
+        units, values = self._units, self._values
         for word in row:
-            if word not in self._units:
-                self._learn(word)
-        total = sum(map(self._units.__getitem__, row))
+            if word not in units:
+                units[word] = _in_units(word)
+        total = sum(map(units.__getitem__, row))
         if total == _ONE:
-            return tuple(map(self._values.__getitem__, row))
+            for word in row:
+                if word not in values:
+                    values[word] = Fraction(units[word], _ONE)
+            return tuple(map(values.__getitem__, row))
         if not total:
             raise SymbnError("is all zeros, so it is no distribution")
         error = max(total - _ONE, _ONE - total)
@@ -70,18 +75,22 @@ class RowReader:
             written = shortened(text(decimal_term(Fraction(total, _ONE))), 60)
             raise SumError(f"sums to {written}, not 1; mend it, or use --normalise to divide each row by its sum")
         self._errors[row] = error
-        shares = {word: Fraction(self._units[word], total) for word in set(row)}
+        shares = {word: Fraction(units[word], total) for word in set(row)}
         return tuple(map(shares.__getitem__, row))
 
-    def _learn(self, word: str) -> None:
-        try:
-            value = read_decimal(word)
-        except SymbnError as error:
-            raise type(error)(f"cannot be read: {error.cause}") from None
-        if value.numerator < 0:
-            raise SymbnError(f"has the negative entry {shortened(word, 40)}")
-        times, rest = divmod(_ONE, value.denominator)
-        self._values[word], self._units[word] = value, value * _ONE if rest else value.numerator * times
+
+def _in_units(word: str) -> int | Fraction:
+    places = word.removeprefix("0.")
+    if len(places) < len(word) <= _PLACES and places.isdigit() and places.isascii():  # nearly every entry
+        return int(places.ljust(_PLACES, "0"))
+    try:
+        value = read_decimal(word)
+    except SymbnError as error:
+        raise type(error)(f"cannot be read: {error.cause}") from None
+    if value.numerator < 0:
+        raise SymbnError(f"has the negative entry {shortened(word, 40)}")
+    times, rest = divmod(_ONE, value.denominator)
+    return value * _ONE if rest else value.numerator * times
 
 
 def sum_to_one(rows: list[Row]) -> bool:

@@ -41,6 +41,8 @@ class Element:
 
     def get(self, name: str) -> str:
         """An attribute, whatever its case; empty if there is none."""
+        if name in self.attributes:
+            return self.attributes[name].strip()
         return next((value for key, value in self.attributes.items() if key.lower() == name), "").strip()
 
     def all(self, tag: str) -> list[Element]:
