@@ -96,6 +96,8 @@ def _character(character: str, text: bool) -> float:
         return 3.7 if text else 0.0
     if character in "MW" or character > "\u2e7f":
         return 11.6
+    if character > "\u036f" and character.isalpha():  # set in a wider font
+        return 8.8 if character.isupper() else 6.8
     if character in "mw":
         return 9.2
     if character.isupper():
