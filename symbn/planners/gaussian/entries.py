@@ -99,7 +99,11 @@ def conclude(draft: Draft, show: bool = True, lemmas: Sequence[Lemma] = ()) -> L
 
 
 def _is_table(line: Term) -> bool:
-    return isinstance(line, Vector) or (isinstance(line, Call) and line.name == "blocks")
+    return isinstance(line, Vector) or _is_in_blocks(line)
+
+
+def _is_in_blocks(term: Term) -> bool:
+    return isinstance(term, Call) and term.name == "blocks"
 
 
 def _is_table_with_long_cells(draft: Draft, lemmas: Sequence[Lemma]) -> bool:
@@ -135,9 +139,9 @@ def _simplified(draft: Draft) -> Draft:
         if size(line) > _LARGEST_COMPARED:
             return draft
         line = _with_transposes_moved_in(draft).line
-        if any(isinstance(part, Call) and part.name == "blocks" for part in subterms(line)):
-            return draft
-    elif not is_arithmetic(line):
+    if (noncommuting or variables_in(line)) and any(map(_is_in_blocks, subterms(line))):
+        return draft
+    if not noncommuting and not is_arithmetic(line):
         _with_gains_worked_out(draft)
     worked = _calculated(draft.fork())
     is_nested = is_moment(start) and (noncommuting or (is_arithmetic(line) and not _is_conditional(start)))
