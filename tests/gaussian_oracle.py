@@ -6,6 +6,7 @@ It shares the term types with symbn, and nothing else.
 import re
 from fractions import Fraction
 from functools import reduce
+from itertools import chain
 
 from flint import fmpq, fmpq_mat
 
@@ -24,7 +25,9 @@ def identity(size):
 
 
 def blocks(rows):
-    return fmpq_mat([sum(parts, []) for row in rows for parts in zip(*(cell.tolist() for cell in row), strict=True)])
+    return fmpq_mat(
+        [list(chain(*parts)) for row in rows for parts in zip(*(cell.tolist() for cell in row), strict=True)]
+    )
 
 
 def is_number(value):
@@ -46,7 +49,7 @@ def plus(a, b):
 def same(a, b):
     if isinstance(a, tuple):
         return isinstance(b, tuple) and all(map(same, a, b))
-    return a == b or (is_zero(a) and is_zero(b) and (is_number(a) or is_number(b)))
+    return a == b
 
 
 class Impossible(Exception):
@@ -115,6 +118,8 @@ class Oracle:
                 return of(grid)
             case t.Call("identity", (size,)):
                 return identity(int(of(size)[0, 0]))
+            case t.Call("zeros", sizes):
+                return fmpq_mat(*(int(of(size)[0, 0]) for size in sizes))
             case t.Call("transpose", (inner,)):
                 return of(inner).transpose()
             case t.Call("inverse", (inner,)):
@@ -170,7 +175,10 @@ class Oracle:
                 surprise -= (row * shift)[0, 0]
                 across = spread * row.transpose()
                 if (variance := (row * across)[0, 0]) != 0:
-                    shift, spread = shift + across * (surprise / variance), spread - across * across.transpose() / variance
+                    shift, spread = (
+                        shift + across * (surprise / variance),
+                        spread - across * across.transpose() / variance,
+                    )
                 elif surprise != 0 and not isinstance(event, t.Var):
                     raise Impossible
         (mean, first), (_, second) = self.linear(term.arguments[0]), self.linear(term.arguments[-1])

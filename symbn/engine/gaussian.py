@@ -65,14 +65,17 @@ def moment(network: Network, term: Call) -> Quantity:
     found = joint(network, targets, term.given, with_covariances=term.name != "E")
     lengths = [system.length(target) for target in targets]
     rows, columns = range(len(sides[0])), range(len(targets) - len(sides[-1]), len(targets))
+    if len(targets) == len(sides):
+        only = found.means[0] if term.name == "E" else found.covariances[0][-1]
+        return only if isinstance(shape[0], str) or isinstance(shape[1], str) else shaped(only, shape)
     if term.name == "E":
         blocks = [[shaped(found.means[row], (lengths[row], 1))] for row in rows]
     elif all(length == 1 for length in lengths):
         cells = [[as_number(found.covariances[row][column]) for column in columns] for row in rows]
-        return Matrix(cells) if shape != (1, 1) else cells[0][0]
+        return Matrix(cells)
     else:
         blocks = [[shaped(found.covariances[i][j], (lengths[i], lengths[j])) for j in columns] for i in rows]
-    return blocks[0][0] if len(blocks) == len(blocks[0]) == 1 else stacked(blocks, shape)
+    return stacked(blocks)
 
 
 def density(network: Network, events: Sequence[Term], given: Sequence[Term]) -> Value:

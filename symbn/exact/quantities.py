@@ -15,7 +15,7 @@ from symbn import limits
 from symbn.errors import SymbnError, UndefinedError, shortened
 from symbn.exact.matrices import Matrix
 from symbn.exact.ratio import Ratio, Value, atom
-from symbn.exact.shapes import SCALAR, Shape, cells_of, is_matrix_operation, shape_of, size_of, size_term, vector_of
+from symbn.exact.shapes import SCALAR, Shape, cells_of, shape_of, size_of, size_term, vector_of
 from symbn.exact.values import is_operation, is_zero, value_of
 from symbn.exact.writing import term_of
 from symbn.terms.text import text
@@ -72,6 +72,9 @@ def quantity_of(
 ) -> Quantity:
     """Like `value_of`, for a term that may hold matrices."""
 
+    def shape(part: Term) -> Shape:
+        return shape_of(part, lambda inner: dimensions(leaf(inner)))
+
     def number(part: Term) -> Value:
         return as_number(evaluate(part))
 
@@ -92,8 +95,10 @@ def quantity_of(
             case Vector():
                 return settled(Matrix(map(number, row) for row in cells_of(part)))
             case Call("blocks", (Vector() as grid,)):
-                height, width = shape_of(part, lambda inner: dimensions(leaf(inner)))
-                return stacked([list(map(evaluate, row)) for row in cells_of(grid)], (height, width))
+                shape(part)
+                return stacked([[shaped(evaluate(cell), shape(cell)) for cell in row] for row in cells_of(grid)])
+            case Call("zeros"):
+                return NOTHING
             case Call("identity", (length,)):
                 size = size_of(length)
                 return _formula((size, size), [((), Fraction(1))])
@@ -156,19 +161,12 @@ def settled(matrix: Matrix) -> Quantity:
 
 
 def shaped(quantity: Quantity, shape: Shape) -> Quantity:
-    """0 as a zero matrix, where the shape is known."""
-    known = all(isinstance(size, int) for size in shape)
-    return settled(as_matrix(quantity, shape)) if known and quantity == 0 else quantity
+    """0 as a zero matrix. Its sizes have to be numbers."""
+    return settled(as_matrix(quantity, shape)) if quantity == 0 else quantity
 
 
-def stacked(blocks: list[list[Quantity]], shape: Shape) -> Quantity:
-    try:
-        whole = Matrix.from_blocks([list(map(as_matrix, band)) for band in blocks])
-    except ValueError:
-        raise _mismatch() from None
-    if whole.shape != shape or len(set(map(len, whole.rows))) > 1:
-        raise _mismatch()
-    return settled(whole)
+def stacked(blocks: list[list[Quantity]]) -> Quantity:
+    return settled(Matrix.from_blocks([list(map(as_matrix, band)) for band in blocks]))
 
 
 def vanishes(quantity: Quantity) -> bool:
@@ -223,11 +221,6 @@ def inverted(quantity: Quantity, on_divide: Callable[[Value], None] | None = Non
     if on_divide:
         on_divide(quantity)
     return 1 / quantity
-
-
-def has_matrices(term: Term) -> bool:
-    """Whether arithmetic on numbers is not enough for a term's own operations."""
-    return is_matrix_operation(term) and (not is_operation(term) or any(map(has_matrices, term.children())))
 
 
 def _mismatch() -> SymbnError:

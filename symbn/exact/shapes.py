@@ -9,14 +9,14 @@ from symbn.errors import SymbnError, shortened
 from symbn.exact.values import is_operation
 from symbn.terms.numerals import as_fraction, integer
 from symbn.terms.text import text
-from symbn.terms.types import ZERO, Add, Call, Div, MatrixSymbol, Mul, Neg, Symbol, Term, Vector
+from symbn.terms.types import ZERO, Add, Call, Div, MatrixSymbol, Mul, Neg, Symbol, Term, Vector, sum_of
 
 Size = int | str
 """A number of rows or columns, or the name of the symbol that stands for it."""
 Shape = tuple[Size, Size]
 SCALAR: Shape = (1, 1)
 
-MATRIX_FUNCTIONS = frozenset({"transpose", "inverse", "det", "identity", "blocks"})
+MATRIX_FUNCTIONS = frozenset({"transpose", "inverse", "det", "identity", "zeros", "blocks"})
 
 
 def is_matrix_operation(term: Term) -> bool:
@@ -78,13 +78,15 @@ def shape_of(term: Term, leaf: Callable[[Term], Shape] = _no_leaf) -> Shape:
                 return total_size(heights), total_size(widths)
             case Call("identity", (size,)):
                 return size_of(size), size_of(size)
+            case Call("zeros", (height, width)):
+                return size_of(height), size_of(width)
             case Call("transpose", (inner,)):
                 return shape(inner)[::-1]
             case Call("inverse" | "det" as name, (inner,)):
-                height, width = shape(inner)
-                if height != width:
-                    raise mismatch(part, f"{name} needs a square matrix, not {described((height, width))}")
-                return (height, width) if name == "inverse" else SCALAR
+                square = shape(inner)
+                if square[0] != square[1]:
+                    raise mismatch(part, f"{name} needs a square matrix, not {described(square)}")
+                return square if name == "inverse" else SCALAR
         if not is_operation(part):
             return leaf(part)
         if any(shape(child) != SCALAR for child in part.children()):
@@ -110,14 +112,17 @@ def vector_of(rows: Sequence[Sequence[Term]]) -> Term:
 
 
 def zero_term(shape: Shape) -> Term:
-    """Where a size is a symbol, 0 stands for the zero matrix."""
     height, width = shape
-    return vector_of([[ZERO] * width] * height) if isinstance(height, int) and isinstance(width, int) else ZERO
+    if isinstance(height, int) and isinstance(width, int):
+        return vector_of([[ZERO] * width] * height)
+    return Call("zeros", (size_term(height), size_term(width)))
 
 
 def size_of(term: Term) -> Size:
     if type(term) is Symbol:
         return term.name
+    if isinstance(term, Add):
+        return total_size(list(map(size_of, term.terms)))
     number = as_fraction(term)
     if number is None or number.denominator != 1 or number < 1:
         raise SymbnError(f"a dimension is a whole number from 1 up, or a name, and not {shortened(text(term), 40)}")
@@ -126,7 +131,9 @@ def size_of(term: Term) -> Size:
 
 
 def size_term(size: Size) -> Term:
-    return integer(size) if isinstance(size, int) else Symbol(size)
+    if isinstance(size, int):
+        return integer(size)
+    return sum_of(integer(int(part)) if part.isdigit() else Symbol(part) for part in size.split(" + "))
 
 
 def total_size(sizes: Sequence[Size]) -> Size:

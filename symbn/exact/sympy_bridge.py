@@ -45,6 +45,8 @@ def to_sympy(term: t.Term, symbols: Mapping[str, Any]) -> Any:
                 return sympy.MatrixSymbol(name, *(convert(size_term(size)) for size in shape))
             case t.Call("transpose" | "inverse" | "det" | "identity" | "blocks" as name, (argument,)):
                 return _matrix_function(name, argument, convert)
+            case t.Call("zeros", sizes):
+                return sympy.ZeroMatrix(*map(convert, sizes))
             case t.Add() | t.Mul() if not is_arithmetic(part):
                 return _with_matrices(part, list(map(convert, part.children())))
             case t.Symbol(name) | t.Var(name):
@@ -80,7 +82,9 @@ def to_sympy(term: t.Term, symbols: Mapping[str, Any]) -> Any:
 
 def _matrix_function(name: str, argument: t.Term, convert: Callable[[t.Term], Any]) -> Any:
     if name == "blocks":
-        return _block_matrix([list(map(convert, row.children())) for row in argument.children()])
+        return sympy.BlockMatrix(
+            [[_as_matrix(convert(cell)) for cell in row.children()] for row in argument.children()]
+        )
     inner = convert(argument)
     if name == "identity":
         return sympy.Identity(inner)
@@ -89,21 +93,8 @@ def _matrix_function(name: str, argument: t.Term, convert: Callable[[t.Term], An
     return inner.T if name == "transpose" else inner.inv() if name == "inverse" else sympy.Determinant(inner)
 
 
-def _block_matrix(rows: list[list[Any]]) -> Any:
-    """A 0 takes its shape from the blocks beside it; with none to go by, the blocks stay a nested tuple."""
-    blocks = {
-        (i, j): cell if cell.is_Matrix else sympy.ImmutableMatrix([[cell]])
-        for i, row in enumerate(rows)
-        for j, cell in enumerate(row)
-        if cell != 0
-    }
-    heights = {i: block.rows for (i, _), block in blocks.items()}
-    widths = {j: block.cols for (_, j), block in blocks.items()}
-    if (len(heights), len(widths)) != (len(rows), len(rows[0])):
-        return sympy.Tuple(*(sympy.Tuple(*row) for row in rows))
-    return sympy.BlockMatrix(
-        [[blocks.get((i, j), sympy.ZeroMatrix(heights[i], widths[j])) for j in sorted(widths)] for i in sorted(heights)]
-    )
+def _as_matrix(item: Any) -> Any:
+    return item if item.is_Matrix else sympy.ImmutableMatrix([[item]])
 
 
 def _with_matrices(term: t.Term, parts: list[Any]) -> Any:
@@ -142,7 +133,7 @@ def from_python(given: Any, symbols: MutableMapping[str, Any]) -> t.Term:
         if isinstance(item, sympy.Identity):
             return t.Call("identity", (convert(item.rows),))
         if isinstance(item, sympy.ZeroMatrix):
-            return t.ZERO
+            return t.Call("zeros", tuple(map(convert, item.shape)))
         if isinstance(item, sympy.Add):
             parts = sorted(item.as_ordered_terms(), key=lambda part: part.could_extract_minus_sign())
             signed = [t.Neg(convert(-part)) if part.could_extract_minus_sign() else convert(part) for part in parts]

@@ -22,7 +22,7 @@ from symbn.model.rows import cell_of, row_text
 from symbn.syntax.statements import Distribute, Statement
 from symbn.terms.numerals import integer
 from symbn.terms.text import text
-from symbn.terms.types import ONE, TWO, ZERO, Add, Call, Div, Is, Mul, Term, Var, product_of
+from symbn.terms.types import ONE, TWO, ZERO, Add, Div, Is, Mul, Term, Var, product_of
 from symbn.terms.walk import renamed, variables_in
 
 
@@ -80,7 +80,8 @@ def read_gaussian(node: Node, parents: Sequence[Node], statements: Sequence[Dist
             mean, variance = (resolve(scope, argument) for argument in statement.arguments)
             _check_variance(node.name, variance)
             if variance == ZERO and all(name in shapes for name in variables_in(mean)):
-                variance = zero_covariance(_mean_shape(node.name, averages_written_out(mean), shapes)[0])
+                length, _ = _mean_shape(node.name, averages_written_out(mean), shapes)
+                variance = zero_term((length, length))
             lengths.add(own := Gaussian(((mean, variance),)).shape)
             if len(lengths) > 1:
                 raise SymbnError(f"the dimensions of {node.name} do not match those in its other distributions")
@@ -96,12 +97,6 @@ def read_gaussian(node: Node, parents: Sequence[Node], statements: Sequence[Dist
             raise SymbnError(f"the distribution {row_text(node, discrete, cell)} is missing", statements[-1].place)
     inputs = tuple(shapes[parent.name][0] for parent in parents if parent.continuous)
     return replace(node, states=(), law=Gaussian(tuple(rows[cell] for cell in cells), inputs))
-
-
-def zero_covariance(length: Size) -> Term:
-    return (
-        zero_term((length, length)) if isinstance(length, int) else Mul((ZERO, Call("identity", (size_term(length),))))
-    )
 
 
 def _parent_shape(name: str, parents: Mapping[str, Shape], source: Term) -> Shape:

@@ -7,8 +7,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symbn.errors import SymbnError, shortened
-from symbn.exact.shapes import described, is_constant, shape_of
-from symbn.model.gaussian import Gaussian, zero_covariance
+from symbn.exact.shapes import described, is_constant, shape_of, zero_term
+from symbn.model.gaussian import Gaussian
 from symbn.model.network import Network
 from symbn.model.node import Law, Node
 from symbn.model.table import Table
@@ -60,7 +60,7 @@ def _certain(node: Node, action: Term) -> Law:
         shape = node.law.shape if isinstance(node.law, Gaussian) else (1, 1)
         if action.right != ZERO and shape_of(action.right) != shape:
             raise SymbnError(f"the dimensions in do({text(action)}) do not match: {node.name} is {described(shape)}")
-        return Gaussian(((action.right, zero_covariance(shape[0])),))
+        return Gaussian(((action.right, zero_term((shape[0], shape[0]))),))
     if not isinstance(action, Is):
         raise SymbnError(f"do({name_text(node.name)}) needs a value here")
     return Table((len(node.states),), tuple(Fraction(state == action.state) for state in node.states))

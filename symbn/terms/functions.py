@@ -39,6 +39,7 @@ FUNCTIONS = {
     "mean": Function(None, r"\operatorname{mean}(#)", "random"),
     "precision": Function(None, r"\operatorname{prec}[#]", "random"),
     "identity": Function(1, r"I_{#1}"),
+    "zeros": Function(2, r"\mathbf{0}_{#1 \times #2}"),
     "blocks": Function(1, r"#1"),
     "transpose": Function(1, r"@1^{\mathsf{T}}"),
     "inverse": Function(1, r"@1^{-1}"),

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from symbn import limits
-from symbn.exact.shapes import zero_term
 from symbn.exact.values import is_arithmetic
-from symbn.model.gaussian_system import system_of
 from symbn.planners.gaussian.forms import has_matrix_symbols, is_readable, multiplied_out, size
 from symbn.planners.gaussian.openings import moments_in, opened
 from symbn.planners.gaussian.wording import Narrator
@@ -16,7 +14,7 @@ from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.gaussian_moments import is_moment
 from symbn.prose import Detail
-from symbn.terms.types import ZERO, Call, MatrixSymbol, Mul, Term, Vector, product_of
+from symbn.terms.types import Call, MatrixSymbol, Mul, Term, Vector, product_of
 from symbn.terms.walk import outermost, replaced, subterms, symbols_in, variables_in
 
 _MOST_CHAINS_SHOWN = 50
@@ -174,13 +172,7 @@ def _is_conditional(start: Term) -> bool:
 
 
 def _calculated(draft: Draft) -> Draft:
-    if is_arithmetic(draft.line):
-        return draft.apply("arithmetic", detail=Detail.BRIEF)
-    draft.apply("matrix_arithmetic", detail=Detail.BRIEF)
-    if draft.line == ZERO and (zero := zero_term(system_of(draft.proof.network).shape(draft.start))) != ZERO:
-        draft.steps.pop()
-        draft.apply("matrix_arithmetic", zero, detail=Detail.BRIEF)
-    return draft
+    return draft.apply("arithmetic" if is_arithmetic(draft.line) else "matrix_arithmetic", detail=Detail.BRIEF)
 
 
 def _with_gains_worked_out(draft: Draft) -> None:
@@ -190,6 +182,5 @@ def _with_gains_worked_out(draft: Draft) -> None:
         across, inverse, rest = part.children()
         if isinstance(inverse, Call) and inverse.name == "inverse" and not variables_in(across, inverse):
             pieces = [_calculated(draft.proof.chain(piece)).line for piece in (Mul((across, inverse)), rest)]
-            if ZERO not in pieces:
-                draft.apply("matrix_arithmetic", replaced(line, path, product_of(pieces)))
+            draft.apply("matrix_arithmetic", replaced(line, path, product_of(pieces)))
             return

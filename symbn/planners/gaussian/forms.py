@@ -57,4 +57,9 @@ def multiplied_out(line: Term) -> Term:
 
 
 def has_matrix_symbols(term: Term) -> bool:
-    return any(isinstance(part, MatrixSymbol) for part in subterms(term))
+    """Whether a term holds a matrix whose entries, or whose size, are not known."""
+    return any(
+        isinstance(part, MatrixSymbol)
+        or (isinstance(part, Call) and part.name in ("zeros", "identity") and bool(symbols_in(part)))
+        for part in subterms(term)
+    )

@@ -14,7 +14,7 @@ from symbn import limits
 from symbn.model.gaussian_system import System, system_of
 from symbn.planners.gaussian.entries import conclude, work_out
 from symbn.planners.gaussian.forms import is_readable
-from symbn.planners.gaussian.openings import by_definition, is_filtered, moments_in
+from symbn.planners.gaussian.openings import by_definition, is_filtered, moments_in, still_varies
 from symbn.planners.gaussian.time_steps import Entry, show_time_steps, with_names
 from symbn.planners.gaussian.wording import explain_noise, is_first_time
 from symbn.planners.proof import Draft, Proof
@@ -78,6 +78,9 @@ def by_kalman_filter(proof: Proof, term: Call) -> Lemma | None:
     if kalman is None:
         return None
     time = proof.network.rank(variables_in(term)[0])[0]
+    smoothed = range(time, max(kalman.seen))
+    if not all(still_varies(kalman.system, kalman.at(step + 1), kalman.until(step)) for step in smoothed):
+        return None
     formulas = _recursion(proof, kalman)
     forward = _forward(kalman, max(time, *kalman.seen))
     backward = _backward(kalman, time)

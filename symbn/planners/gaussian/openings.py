@@ -9,6 +9,7 @@ from symbn.exact.quantities import Formula, as_matrix, quantity_of
 from symbn.exact.values import is_zero
 from symbn.model.gaussian_system import System, system_of
 from symbn.model.linear import Summand, averages_written_out, by_second_moments, is_source
+from symbn.model.matrix_symbols import matrix_symbols
 from symbn.model.network import Network
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.rules.gaussian_moments import covariance, is_moment
@@ -126,7 +127,12 @@ def _by_partition(draft: Draft, term: Call) -> Draft:
     if draws := _like_draws(system, term.given):
         draft.attempt("sufficient_mean", *draws)
     given = draft.line.children()[len(term.arguments) :]
-    scalars = all(system.length(system.observation(event).quantity) == 1 for event in given)
+    together = [system.observation(event).quantity for event in given]
+    if matrix_symbols(proof.network.directives):  # a formula cannot be split into blocks
+        together += term.arguments
+    scalars = all(
+        system.length(item) == 1 for part in together for item in (part.items if isinstance(part, Vector) else [part])
+    )
     return draft.apply("partitioned_gaussian", *(given if scalars else given[-1:]))
 
 
@@ -151,13 +157,21 @@ def one_observation_at_a_time(draft: Draft, term: Call) -> Draft:
     if term.name != "Cov" and isinstance(last, Var) and (successor := _successor(draft.proof.network, last)):
         now = system.network.rank(last.name)[0]
         later = [event for event, seen in observed.items() if system.network.rank(variables_in(seen)[0])[0] > now]
+        earlier = tuple(event for event in term.given if event not in later)
         if (
             later
-            and _cannot_be_singular(system, [successor])
+            and still_varies(system, successor, earlier)
             and draft.attempt("gaussian_smoothing", successor, *later)
         ):
             return draft
     return draft.apply("partitioned_gaussian", max(observed, key=lambda event: system.position(observed[event])))
+
+
+def still_varies(system: System, variable: Var, given: tuple[Term, ...]) -> bool:
+    """Whether a variable that no observation descends from has a variance that is not singular."""
+    if _cannot_be_singular(system, [variable]):
+        return True
+    return not joint(system.network, [], (*given, variable)).known
 
 
 def _successor(network: Network, variable: Var) -> Var | None:

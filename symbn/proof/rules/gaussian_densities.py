@@ -11,6 +11,7 @@ from symbn.model.gaussian_system import System, is_gaussian, system_of
 from symbn.model.intervention import has_intervention
 from symbn.model.linear import Summand
 from symbn.model.network import Network
+from symbn.proof.matching import unordered
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.gaussian_moments import in_blocks, weighted_product
 from symbn.prose import Cite
@@ -173,7 +174,10 @@ def read_precision(use: Use) -> Rewrite:
     variables = variables_of_precision(system, term)
     use.require(is_closed(use.network, variables, ()), "these are not distinct variables that include their parents")
     log_density = Call("log", (Prob(variables),))
-    use.require(all(lemma.start == log_density for lemma in use.lemmas), "the cited lemma is not the log density")
+    use.require(
+        all(unordered(lemma.start) == unordered(log_density) for lemma in use.lemmas),
+        "the cited lemma is not the log density",
+    )
     entries: dict[tuple[Term, Term], list[Term]] = {}
     for name in use.network.ancestors(variables_in(term)):
         variance = _invertible_variance(use, system, name)

@@ -237,14 +237,17 @@ def matrix_arithmetic(use: Use) -> Rewrite:
     Gaussian variables and their moments may stand in it as unknowns.
     """
     use.require(len(use.arguments) <= 1, "the argument is the new form")
-    value = worked_out(use, use.term)
+    shape, value = system_of(use.network).shape(use.term), _worked_out(use, use.term)
     if not use.arguments:
-        return Rewrite(quantity_term(value, has_decimals(use.term)))
-    use.require(agree(value, worked_out(use, use.arguments[0])), "the two values differ")
-    return Rewrite(use.arguments[0])
+        return Rewrite(zero_term(shape) if value == 0 else quantity_term(value, has_decimals(use.term)))
+    (form,) = use.arguments
+    use.require(
+        system_of(use.network).shape(form) == shape and agree(value, _worked_out(use, form)), "the two values differ"
+    )
+    return Rewrite(form)
 
 
-def worked_out(use: Use, term: Term) -> Quantity:
+def _worked_out(use: Use, term: Term) -> Quantity:
     def unknown(part: Term) -> Quantity:
         use.require(isinstance(part, Var) or is_moment(part), f"{shortened(text(part))} is not arithmetic")
         use.require(is_gaussian(use.network, part), f"{shortened(text(part))} is not Gaussian")
