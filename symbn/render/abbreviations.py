@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from symbn.model.network import Network
 from symbn.prose import Block, Equations, Paragraph, Prose, joined
 from symbn.render.blocks import mapped, mapped_prose, on_terms, terms_in
-from symbn.render.elision import elided_items
+from symbn.render.elision import elided, elided_items
 from symbn.terms.text import text
-from symbn.terms.types import Call, Factor, Items, Phrase, Prob, Sum, Symbol, Term, Var, as_vars
+from symbn.terms.types import Call, Factor, Phrase, Prob, Sum, Symbol, Term, Var, as_vars
 from symbn.terms.walk import rewritten, subterms
 
 _FEWEST_EVENTS = 4
-_LONGEST_EVIDENCE = 50
+_LONGEST_QUESTION = 66
 """In characters."""
 _LONGEST_SUM = 6
 
@@ -37,7 +37,7 @@ class Abbreviations:
         if isinstance(question, Prob) and not evidence:
             evidence = question.events
         printed = elided_items(evidence)
-        is_long = len(printed) > _FEWEST_EVENTS and len(text(Items(printed))) > _LONGEST_EVIDENCE
+        is_long = len(printed) >= _FEWEST_EVENTS and len(text(elided(question))) > _LONGEST_QUESTION
         if is_long and not all(isinstance(event, Var) for event in evidence):
             self._named.append((next(_fresh("e", network, taken)), evidence))
         sums = {frozenset(part.variables): part.variables for part in parts if isinstance(part, Sum)}

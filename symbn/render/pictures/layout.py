@@ -19,7 +19,7 @@ _SWEEPS = 24
 _PULL_OF_A_LONG_EDGE = 4
 _CLEARANCE = 4.0
 _BENDS = tuple(side * depth for depth in (36, 54, 76, 104, 140) for side in (1, -1))
-_MOST_NODES_ROUTED = 150
+_MOST_NODES_ROUTED = 80
 
 
 class Layout(NamedTuple):

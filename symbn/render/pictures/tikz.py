@@ -24,11 +24,11 @@ def tikz(scene: Scene, scale: float = 1.0, centred: bool = False) -> str:
     options += ["baseline=(current bounding box.center)"] if centred else []
     if scene.shapes:
         options.append(f"var/.style={{draw, circle, minimum size={2 * RADIUS:g}pt}}")
-    lines = "".join(f"  {line};\n" for line in _lines(scene))
+    lines = "".join(f"  {line};\n" for line in _lines(scene, scale))
     return f"\\begin{{tikzpicture}}[{', '.join(options)}]\n{lines}\\end{{tikzpicture}}"
 
 
-def _lines(scene: Scene) -> Iterator[str]:
+def _lines(scene: Scene, scale: float) -> Iterator[str]:
     names = {shape.name: f"n{number}" for number, shape in enumerate(scene.shapes, 1)}
     for plate in scene.plates:
         yield rf"\draw[rounded corners, black!60] {_point(plate.top_left)} rectangle {_point(plate.bottom_right)}"
@@ -36,7 +36,7 @@ def _lines(scene: Scene) -> Iterator[str]:
         yield rf"\node[above left, inner sep=3pt, font=\scriptsize] at {corner} {{${plate.label.latex}$}}"
     for shape in scene.shapes:
         label = name_latex(shape.name) if shape.outlined else r"\cdots"
-        yield rf"\node[{_shape(shape)}] ({names[shape.name]}) at {_point(shape.centre)} {{${label}$}}"
+        yield rf"\node[{_shape(shape, scale)}] ({names[shape.name]}) at {_point(shape.centre)} {{${label}$}}"
     for link in scene.links:
         yield rf"\draw[->{_LINKS[link.mark]}] {_course(link, names[link.start.name], names[link.end.name])}"
     for stroke in scene.strokes:
@@ -47,12 +47,16 @@ def _lines(scene: Scene) -> Iterator[str]:
         yield rf"\node[font=\footnotesize{_ANCHORS[note.anchor]}] at {_point(note.at)} {{${note.label.latex}$}}"
 
 
-def _shape(shape: Shape) -> str:
+def _shape(shape: Shape, scale: float) -> str:
     if not shape.outlined:
         return f"circle, minimum size={2 * RADIUS:g}pt"
     options = ["var"]
     if shape.half_width > RADIUS:
-        options += ["rectangle", f"rounded corners={RADIUS - 4:g}pt", f"minimum width={2 * shape.half_width:.0f}pt"]
+        options += [
+            "rectangle",
+            f"rounded corners={(RADIUS - 4) * scale:.2g}pt",
+            f"minimum width={2 * shape.half_width:.0f}pt",
+        ]
     options += ["fill=black!20"] * shape.observed + ["dashed"] * shape.hidden
     return ", ".join(options + ["line width=1.6pt, draw=red!70!black"] * shape.blocking)
 
