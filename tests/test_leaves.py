@@ -222,6 +222,7 @@ def test_an_observed_continuous_parent_shifts_the_mean():
 @pytest.mark.parametrize(
     ("more", "question", "words"),
     [
+        ("", "P(L=6 | C=bass)", "ask for density(L=6 | C=bass)"),
         ("", "P(L > 6)", "needs one value"),
         ("", "P(C=bass | L > 6)", "needs one value"),
         ("", "P(C=bass | L=6, L=7)", "twice"),

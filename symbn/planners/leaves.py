@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from symbn.engine.leaves import mixed_density, mixed_distribution, mixed_moment
+from symbn.errors import SymbnError, shortened
 from symbn.exact.ratio import Value
 from symbn.exact.writing import term_of
 from symbn.graph.separation import reached
@@ -21,6 +22,7 @@ from symbn.model.mixtures import is_moment
 from symbn.model.network import Network, simple_variables
 from symbn.planners.arithmetic import evaluate, put_together, quantities_in, substitute, tabulated
 from symbn.planners.discrete.eliminating import eliminate, size
+from symbn.planners.discrete.meaning import comparison_with_prior
 from symbn.planners.discrete.routes import state_by_state
 from symbn.planners.discrete.sums import MOST_TERMS, hidden_ancestors
 from symbn.planners.kind import Kind
@@ -28,18 +30,21 @@ from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.matching import LemmaIndex
 from symbn.prose import Cite, Detail, Equations, Prose, Row, joined
+from symbn.syntax.parser import parse_term
 from symbn.terms.binding import free_variables
-from symbn.terms.types import TWO, Call, Cases, Div, Pow, Prob, Sum, Symbol, Term, as_vars, factors_of
+from symbn.terms.text import text
+from symbn.terms.types import TWO, Call, Cases, Div, Pow, Prob, Sum, Symbol, Term, Vector, as_vars, factors_of
 from symbn.terms.walk import Path, at, outermost, subterms, variables_in
 
 _MOST_NUMBERS_IN_FRACTION = 6
-_ANY_NORMAL = Call("N", (Symbol("y"),), (Symbol("mu"), Pow(Symbol("sigma"), TWO)))
 
 
 def _density_answer(network: Network, term: Term) -> Value | Term:
     assert is_density(term)
     names, events = free_variables(term), events_of(term)
     split_observations(network, term.children())
+    if isinstance(term, Prob) and (meant := density(network, events, term.given)) != term:
+        raise SymbnError(f"a continuous variable has no probability at one value; ask for {shortened(text(meant))}")
     if not names:
         return mixed_density(network, events, term.given)
     if events != as_vars(names) or free_variables(Prob(term.given)):
@@ -59,17 +64,41 @@ def likelihood_lemmas(proof: Proof, line: Term) -> list[Lemma]:
     entries = list(dict.fromkeys(part for part in subterms(line) if is_density_entry(proof.network, part)))
     entries.sort(key=lambda entry: -len(free_variables(entry)))  # a table serves its own cells too
     if not all(map(proof.known, entries)):
-        if any(step.rule == "normal_density" for lemma in proof.page.results for step in lemma.steps):
-            proof.say("The Gaussian densities needed are")
-        else:
-            proof.say("A Gaussian with mean ", _ANY_NORMAL.given[0], " and variance ", _ANY_NORMAL.given[1])
-            proof.say("has the density")
-            proof.add(Equations((Row(_ANY_NORMAL, (("=", normal_formula(_ANY_NORMAL)),)),)))
-            proof.say("so here")
+        _introduce_densities(proof, entries)
     lemmas = [proof.known(entry) or _own_density(proof.chain(entry), Detail.FULL) for entry in entries]
     tables = [lemma for lemma in lemmas if isinstance(lemma.end, Cases)]
     served = LemmaIndex(tables)
     return list(dict.fromkeys(lemma for lemma in lemmas if lemma in tables or not served.find(lemma.start)))
+
+
+def _introduce_densities(proof: Proof, entries: Sequence[Term]) -> None:
+    """Give the formula for numbers, or for vectors, the first time that it is used."""
+
+    def are_vectors(terms: Iterable[Term]) -> set[bool]:
+        return {isinstance(term.children()[0].children()[1], Vector) for term in terms}
+
+    earlier = (lemma.start for lemma in proof.page.results if is_density_entry(lemma.network, lemma.start))
+    new = sorted(are_vectors(entries) - are_vectors(earlier))
+    for is_vector in new:
+        normal, formula = _general_formula(is_vector)
+        mean, spread = normal.given
+        what = (" in ", Symbol("D"), " dimensions") if is_vector else ()
+        proof.say(
+            "A Gaussian", *what, " with mean ", mean, " and covariance " if is_vector else " and variance ", spread
+        )
+        proof.say("has the density")
+        proof.add(Equations((Row(normal, (("=", formula),)),)))
+    proof.say("Here" if new else "The Gaussian densities needed are")
+
+
+def _general_formula(is_vector: bool) -> tuple[Call, Term]:
+    if not is_vector:
+        normal = Call("N", (Symbol("y"),), (Symbol("mu"), Pow(Symbol("sigma"), TWO)))
+        return normal, normal_formula(normal)
+    formula = (
+        "1/((2*pi())^(D/2) * sqrt(det(Sigma))) * exp(-matmul(matmul(transpose(y - mu), inverse(Sigma)), y - mu)/2)"
+    )
+    return Call("N", (Symbol("y"),), (Symbol("mu"), Symbol("Sigma"))), parse_term(formula)
 
 
 def _own_density(draft: Draft, formula: Detail) -> Lemma:
@@ -130,7 +159,7 @@ def _posterior(draft: Draft, targets: Sequence[str]) -> Lemma:
     """Bayes' rule as one fraction if that is short; else the joint density for each state, divided by its total."""
     proof, network, line = draft.proof, draft.proof.network, draft.line
     assert isinstance(line, Prob)
-    short = size(network, targets) * len(line.children()) <= _MOST_NUMBERS_IN_FRACTION
+    short = size(network, targets) * len(line.children()) <= _MOST_NUMBERS_IN_FRACTION and not free_variables(line)
     first = not draft.steps and not proof.page.lead
     if first:
         proof.say("By Bayes' rule, with densities in place of probabilities for what is continuous,")
@@ -191,7 +220,10 @@ def _has_indicator(total: Sum) -> bool:
 def _calculated(draft: Draft) -> Draft:
     """The weights of a mixture are each in their own lowest terms, which hides that they share a denominator."""
     if not isinstance(draft.line, Div) and any(isinstance(part, Call) for part in subterms(draft.line)):
-        tidy = term_of(evaluate(draft.proof.network, draft.start))
+        network, start = draft.proof.network, draft.start
+        tidy = term_of(
+            evaluate(network, density(network, events_of(start), start.given) if is_density(start) else start)
+        )
         return draft.apply("arithmetic", tidy, detail=Detail.BRIEF)
     return draft.calculate()
 
@@ -234,6 +266,7 @@ def _is_density(network: Network, term: Term) -> bool:
 
 
 KINDS = (
+    Kind(_is_posterior, _derive_density, _density_answer, remark=comparison_with_prior, priority=21),
     Kind(_is_density, _derive_density, _density_answer, priority=20),
     Kind(
         lambda network, term: is_moment(term) and is_mixed(network, term), _derive_moment, _moment_answer, priority=20

@@ -10,8 +10,7 @@ from symbn.exact.decimals import rounded
 from symbn.planners.sheet import solve_sheet
 from symbn.proof.derivation import Worked
 from symbn.prose import Paragraph
-from symbn.render.compose import _letters as part_letters
-from symbn.render.compose import compose
+from symbn.render.compose import compose, part_letters
 from symbn.render.markup import printable
 from symbn.render.plain_html import plain_html
 from symbn.render.style import Style
