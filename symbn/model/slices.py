@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -65,6 +66,12 @@ class Slices:
         found = [name for name in self.members(time) if name in needed and name not in above]
         parents = {parent for name in found for parent in self.network.parents(name)}
         return found if {*parents, *wanted} <= {*known, *found} else None
+
+    @property
+    def horizon(self) -> str:
+        """A name for the last step."""
+        taken = {self.counter, *self.network.templates, *self.network.nodes, *self.network.ranges}
+        return next(name for name in itertools.chain("TNML", map("T{}".format, itertools.count())) if name not in taken)
 
     def at(self, offset: int) -> Index:
         """`t`, `t-1` and so on."""

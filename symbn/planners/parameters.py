@@ -18,7 +18,7 @@ from symbn.proof.rules.counting import family_parents
 from symbn.prose import Detail, Prose, joined
 from symbn.terms.names import is_template
 from symbn.terms.text import text
-from symbn.terms.types import ONE, TWO, Add, Call, Compare, Items, Phrase, Pow, Prob, Span, Term, Var
+from symbn.terms.types import TWO, Add, Call, Compare, Factor, Items, Phrase, Pow, Prob, Span, Term, Var
 from symbn.terms.walk import subterms
 
 _LONGEST_SUM_SHOWN = 100
@@ -37,20 +37,23 @@ def _derive(proof: Proof, term: Term) -> Lemma:
     if "joint" in term.words:
         return _count_joint(proof, term)
     variables = counted_variables(proof.network, term)
-    _say_how(proof, variables, "unshared" in term.words)
+    if not any(lemma.steps[0].rule == "count_parameters" for lemma in proof.page.kernel.lemmas if lemma.steps):
+        _say_how(proof, variables)
+    if any(is_template(counted.node.name) for counted in variables):
+        unshared = "unshared" in term.words
+        proof.say("Here every step has a table of its own." if unshared else "A table that steps share counts once.")
     lemma = _totalled(proof.chain(term).apply("count_parameters", detail=Detail.BRIEF))
     proof.show(lemma, equations=False)
     proof.say("In all, the number of free parameters is ", _equation(lemma), ".")
-    several = len(variables) > 1 or any(counted.length != ONE for counted in variables)
-    finite = named or not proof.network.templates
-    if several and finite and not proof.network.joint and not any(counted.node.continuous for counted in variables):
+    no_table = any(is_template(counted.node.name) or counted.node.continuous for counted in variables)
+    if len(variables) > 1 and not no_table and not proof.network.joint:
         words = (*(word for word in term.words if word != "unshared"), "joint")
         with suppress(LimitError):  # a comparison too large to work out is no loss
             _count_joint(proof, Phrase(words, (*term.groups[: len(words) - 1], Items(()))))
     return lemma
 
 
-def _say_how(proof: Proof, variables: list[Counted], unshared: bool) -> None:
+def _say_how(proof: Proof, variables: list[Counted]) -> None:
     if any(counted.node.law is None or counted.node.law.parameter_count() is None for counted in variables):
         proof.say("A table has one row for each combination of the parents' states.")
         proof.say("Each row sums to 1, so one of its entries is not free.")
@@ -60,13 +63,12 @@ def _say_how(proof: Proof, variables: list[Counted], unshared: bool) -> None:
         proof.say("A Gaussian variable has a weight for each continuous parent, an offset and a variance.")
         if any(law.shape != (1, 1) for law in gaussians):
             proof.say("A vector has a matrix of weights, a vector of offsets and a symmetric covariance matrix.")
-    if any(is_template(counted.node.name) for counted in variables):
-        proof.say("Here every step has a table of its own." if unshared else "A table that steps share counts once.")
 
 
 def _count_joint(proof: Proof, term: Phrase) -> Lemma:
     lemma = _totalled(proof.chain(term).apply("count_joint"))
-    proof.say("A full joint table, like a fully connected graph, needs one number for each joint state but the last:")
+    alike = ", like a fully connected graph," if term == proof.goal else ""
+    proof.say(f"A full joint table{alike} needs one number for each joint state but the last:")
     proof.say(_equation(lemma), ".")
     return lemma
 
@@ -117,6 +119,12 @@ def _equation(lemma: Lemma) -> Term:
 def _heading(term: Term) -> Prose:
     assert isinstance(term, Phrase)
     named = joined(term.after("of"))
+    match term.after("of"):
+        case (Call("logistic", parents) | Factor("noisy_or", parents) as family,):
+            law = "a logistic node" if isinstance(family, Call) else "a noisy-OR"
+            return (f"How many free parameters has {law} with the parents ", *joined(parents), "?")
+        case (Prob() as table,):
+            return ("How many free parameters has a full table for ", table, "?")
     if "joint" in term.words:
         return ("How many free parameters has a joint table", *((" on ", *named) if named else ()), "?")
     ending = ", if no tables are shared?" if "unshared" in term.words else "?"

@@ -176,7 +176,7 @@ def test_a_pass_on_another_probability_is_refused_or_right():
                 outcomes["right", step.rule] += start != lemma.start
 
     forge()
-    assert len(+outcomes) == 4, outcomes
+    assert all(outcomes["refused", rule] for rule in PASSES) and any(outcomes["right", rule] for rule in PASSES)
 
 
 @settings(max_examples=30)

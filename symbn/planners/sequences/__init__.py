@@ -11,6 +11,7 @@ from symbn.model.network import Network
 from symbn.model.slices import subject_of
 from symbn.planners.kind import Kind, kind_of
 from symbn.planners.proof import Proof
+from symbn.planners.sequences.any_step import ANY_STEP
 from symbn.planners.sequences.probabilities import derive_in_sequence
 from symbn.planners.sequences.stationary import STATIONARY
 from symbn.proof.derivation import Lemma
@@ -76,4 +77,4 @@ def _remark(proof: Proof, term: Term, answer: Term) -> Prose:
     return remark(proof, term, answer) if remark else ()
 
 
-KINDS = (Kind(_is_about_a_sequence, _derive, _answer, remark=_remark, priority=_PRIORITY), STATIONARY)
+KINDS = (Kind(_is_about_a_sequence, _derive, _answer, remark=_remark, priority=_PRIORITY), STATIONARY, ANY_STEP)

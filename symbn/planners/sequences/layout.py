@@ -67,8 +67,7 @@ class Backward:
     end: int
 
     def message(self, restart: bool) -> Prob:
-        network, counter = self.slices.network, self.slices.counter
-        horizon = next(letter for letter in "TNMLHK" if letter != counter and letter not in network)
+        horizon = self.slices.horizon
         spans = (Span(base, str(self.slices.at(1)), horizon) for base in self.observed)
         carried = as_vars(self.slices.carried(self.slices.at(0)))
         events = (*spans, *(Var(indexed(base, horizon)) for base in self.closing))

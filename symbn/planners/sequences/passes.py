@@ -12,7 +12,7 @@ from symbn.planners.sequences.recursions import recursion
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.sequences import conditions_in, is_restart
 from symbn.proof.rules.sequences_figures import MOST_CELLS_WORKED, MOST_COLUMNS, message_label
-from symbn.prose import Cite, Prose, joined
+from symbn.prose import Cite, joined
 from symbn.terms.binding import free_variables
 from symbn.terms.names import Index, indexed, split_index
 from symbn.terms.numerals import integer
@@ -122,16 +122,11 @@ def _explain_missing(
     if not missing:
         return
     parents = {split_index(name)[0] for base in slices.bases for name in proof.network.templates[base].parents}
+    ending = "." if any(base in parents for base, _ in missing) else ", and its factor sums to 1."
     if len(missing) == 1:
-        proof.say(
-            "As ", Var(missing[0][1]), " is not observed, that step is summed over it", *_ending(missing, parents)
-        )
+        proof.say("As ", Var(missing[0][1]), " is not observed, both sides are summed over it at that step", ending)
     else:
-        proof.say("A step with no observation is summed over all that could have been seen", *_ending(missing, parents))
-
-
-def _ending(missing: Sequence[tuple[str, str]], parents: Collection[str]) -> Prose:
-    return (".",) if any(base in parents for base, _ in missing) else (", which turns its factor into 1.",)
+        proof.say("Where an observation is missing, both sides are summed over it", ending)
 
 
 def _stops(times: range, width: int) -> list[int]:

@@ -40,8 +40,8 @@ def derive_in_sequence(proof: Proof, question: Term) -> Lemma | None:
     assert isinstance(line, Prob)
     if network.is_entry(line) or is_density_entry(network, line):
         return None
-    if draft.steps and (earlier := proof.known(line)):
-        return substitute(draft, [earlier]).finish()
+    if line != term:
+        return put_together(draft)
     if is_counted(network, line) and (lemma := by_counting(draft.fork())):
         return lemma
     targets = [name_of(network, event) for event in line.events]
@@ -51,6 +51,8 @@ def derive_in_sequence(proof: Proof, question: Term) -> Lemma | None:
     background = background_of(network, line) if line.given else ()
     evidence = tuple(event for event in line.given if event not in background)
     if not evidence and (layout := layout_of(network, line)):
+        if not layout.backward and layout.forward.firsts and not set(targets) & set(layout.forward.state(layout.time)):
+            proof.say("This is a likelihood: run forward through the observations, and then sum over what is hidden.")
         return _by_recursions(draft, layout)
     joint = Prob((*as_vars(targets), *evidence), background)
     if evidence and few and (layout := layout_of(network, joint)):
@@ -92,7 +94,7 @@ def _normalised(draft: Draft, joint: Prob, derive_joint: Callable[[], Lemma]) ->
     proof = draft.proof
     lemma = proof.known(joint) or derive_joint()
     proof.say("Normalising,")
-    draft.apply("normalise", *joint.given, detail=Detail.BRIEF, explained=bool(draft.steps))
+    draft.apply("normalise", *joint.given, detail=Detail.BRIEF, explained=False)
     if not free_variables(draft.start):
         draft.apply("write_out", detail=Detail.FULL, explained=False)
     return substitute(draft, [lemma], explained=False).finish()
@@ -128,6 +130,8 @@ def _by_recursions(draft: Draft, layout: Layout) -> Lemma:
         if layout.beyond:
             _take_in_last_slice(draft, path, layout)
         proof.say("So")
+        if isinstance(draft.line, Prob):
+            return substitute(draft, lemmas, explained=False).finish()
         return _tabulated(draft, lemmas)
     if not draft.attempt("split_future", marker, at=path, detail=Detail.BRIEF):
         proof.say("Some states are impossible at this step, so do() sets the state instead of conditioning on it.")
@@ -138,6 +142,8 @@ def _by_recursions(draft: Draft, layout: Layout) -> Lemma:
         _take_in_last_slice(draft, (*path, 0), layout)
     proof.say(f"Split the sequence after step {time}:")
     headline = draft.finish(final=False)
+    if proof.known(forward.at(forward.end)):
+        proof.say("The forward pass above has reached this step already.")
     lemmas = [*forward_message(proof, forward), backward_message(proof, layout.backward, future)]
     proof.say("Putting both passes into ", Cite(headline.number), ",")
     draft = proof.chain(draft.start).apply("cite", lemmas=[headline], detail=Detail.NEVER, explained=False)

@@ -84,7 +84,7 @@ def count_parameters(use: Use) -> Rewrite:
         totals.append(value if tables == ONE else product_of(sorted([tables, value], key=lambda part: bool(symbols_in(part)))))
         parents = joined(as_vars(counted.node.parents), ", ") or ("none",)
         rows.append((_described(counted), parents, _worked(count, value), *([(tables,)] if repeated else [])))
-    header = ["variable", "parents", *(["free parameters a table", "tables"] if repeated else ["free parameters"])]
+    header = ["variable", "parents", *(["free parameters in each table", "tables"] if repeated else ["free parameters"])]
     grid = Grid(tuple((words,) for words in header), tuple(rows))
     flat = (part for total in totals for part in (total.terms if isinstance(total, Add) else (total,)))
     return Rewrite(sum_of(flat), exhibits=(grid, *_savings(variables)))

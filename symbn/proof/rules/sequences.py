@@ -19,7 +19,7 @@ from symbn.model.slices import Slices, place_in_sequence, slices_under, subject_
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.probability import is_plain
 from symbn.prose import Prose
-from symbn.terms.names import Index, indexed, is_template, read_index
+from symbn.terms.names import Index, indexed, is_template, read_index, split_index
 from symbn.terms.numerals import integer
 from symbn.terms.text import text
 from symbn.terms.types import (
@@ -171,7 +171,9 @@ def normalise(use: Use) -> Rewrite:
     """P(A | B, C) = P(A, B | C) / sum(A: P(A, B | C)), where the arguments are C, and B may be continuous"""
     term = _probability(use)
     names = names_in(use, term)[: len(term.events)]
-    use.require(not any(isinstance(slot, Span | Call) for slot in term.children()), "each event is on one variable")
+    ranged = {event.base for event in term.children() if isinstance(event, Span)}
+    apart = ranged.isdisjoint(split_index(name)[0] for name in names) and not any(map(is_restart, term.given))
+    use.require(apart, "each event is on one variable, which is in no range")
     use.require(all(use.network.node(name).states for name in names), "a sum runs over discrete variables")
     background = tuple(event for event in term.given if event in use.arguments)
     evidence = tuple(event for event in term.given if event not in background)

@@ -164,4 +164,4 @@ def _value_seen(event: Term) -> Prose:
 
 
 def _taken_in(seen: Sequence[Term]) -> Prose:
-    return joined((("no ", event) if isinstance(event, Var) else event for event in seen), ", ")
+    return joined(((event, " not observed") if isinstance(event, Var) else event for event in seen), ", ")

@@ -20,7 +20,7 @@ from symbn.model.slices import Slices, slices_under, time_of
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.sequences_figures import MOST_CELLS_WORKED
 from symbn.proof.rules.sequences_recursion import Formula, LinearStep, Message, Slot, moved
-from symbn.prose import Block, Equations, Paragraph, Row
+from symbn.prose import Block, Equations, Paragraph, Row, joined
 from symbn.render.figures import LONGEST_IN_ANSWER, decimal_form, readable
 from symbn.terms.binding import as_events, bound, free_variables
 from symbn.terms.names import indexed, name_text, split_index
@@ -225,8 +225,8 @@ def _working(step: LinearStep, labels: Sequence[Term], values: Sequence[Value]) 
         yield Equations(
             tuple(_combination(label, row, labels, False) for label, row in zip(labels, solved, strict=False))
         )
-    ratios = Items(tuple(map(term_of, _weights(values))))
-    yield Paragraph(("So the probabilities are in proportion to ", ratios, ". As they sum to 1,"))
+    ratios = joined(map(term_of, _weights(values)), " : ", " : ")
+    yield Paragraph(("So the probabilities are in the ratio ", *ratios, ". As they sum to 1,"))
 
 
 def _combination(label: Term, row: dict[int, Value], labels: Sequence[Term], decimal: bool) -> Row:
