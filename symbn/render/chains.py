@@ -8,7 +8,7 @@ from dataclasses import replace
 from symbn.exact.decimals import rounded as rounded_constant
 from symbn.exact.values import is_arithmetic
 from symbn.proof.derivation import Lemma, Step
-from symbn.prose import Block, Equations, Grid, Paragraph, Prose, Row, counted, joined
+from symbn.prose import Block, Cite, Equations, Grid, Paragraph, Prose, Row, counted, joined
 from symbn.render.figures import (
     LONGEST_IN_ANSWER,
     LONGEST_IN_WORKING,
@@ -88,9 +88,16 @@ def _merged(reasons: Sequence[Prose]) -> Prose:
         distinct[:2] = [(f"{distinct[0][0]} and {distinct[1][0]}s".replace(" rule and", " and"),)]
     if distinct[-2:] == [("write out the sum",), ("from the tables",)]:
         del distinct[-2]
+    while len(distinct) > 1 and all(map(_only_cites, distinct[:2])):
+        cites = (part for reason in distinct[:2] for part in reason if isinstance(part, Cite))
+        distinct[:2] = [("by ", *joined(cites))]
     if len(distinct) == 2 and distinct[0][0] == "by " and distinct[1] == ("from the tables",):
         return (*distinct[0], " and the tables")
     return joined(distinct, "; ", "; ")
+
+
+def _only_cites(reason: Prose) -> bool:
+    return reason[0] == "by " and all(isinstance(part, Cite) or part in (", ", " and ") for part in reason[1:])
 
 
 def _rows(left: Term, lines: list[tuple[Term, Prose]], is_answer: bool, style: Style) -> list[Row]:

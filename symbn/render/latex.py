@@ -182,7 +182,10 @@ class _Writer:
                 )
             # A star keeps a page from ending there: inside a short chain, or one line from the end of a long one.
             kept = [len(own) <= _LONGEST_UNBROKEN or number in (0, len(own) - 2) for number in range(len(own) - 1)]
-            above = (f"{line}{untagged} \\\\{'*' * keep}\n" for line, keep in zip(own, kept, strict=False))
+            gaps = ["[3pt]" * all(r"\frac" in line for line in pair) for pair in itertools.pairwise(own)]
+            above = (
+                f"{line}{untagged} \\\\{'*' * keep}{gap}\n" for line, keep, gap in zip(own, kept, gaps, strict=False)
+            )
             parts.append("".join(above) + own[-1] + end)
         return f"\\begin{{{environment}}}\n" + " \\\\[1.5ex]\n".join(parts) + f"\n\\end{{{environment}}}"
 
@@ -211,7 +214,12 @@ class _Writer:
             used += wide + _BOX_GAP
         lines = ("\\quad\n".join(shelf) for shelf in shelves)
         set_out = (line.replace("{tabular}[t]", "{tabular}") if "{tikzpicture}" in line else line for line in lines)
-        return "\\begin{center}\\lineskip=3ex\n" + " \\linebreak\n".join(set_out) + "\n\\end{center}"
+        return (
+            "\\begin{center}\\lineskip=3ex\n"
+            + " \\linebreak\n".join(set_out)
+            + "\n\\end{center}"
+            + r"\medskip" * self.document.style.exam
+        )
 
     def boxes(self, block: Block) -> Iterator[tuple[str, float]]:
         if isinstance(block, Grid):
