@@ -35,8 +35,8 @@ class UnknownMean(Learned):
     def described(self, node: Node, parents: Sequence[Node]) -> Sequence[Block]:
         mean = Symbol(self.parameter)
         given = (Var(node.name), " has the distribution ", Call("N", (mean, self.variance)))
-        prior = (", and the prior on ", mean, " is ", Call("N", self.prior), ". After the data, a new case has")
-        return [Paragraph((*given, *prior)), *super().described(node, parents)]
+        prior = (", and the prior on ", mean, " is ", Call("N", self.prior), ". Its cases have this number and sum:")
+        return [Paragraph((*given, *prior)), self.sums.grid(())]
 
     def non_negative(self) -> Sequence[Value]:
         values = (value_of(self.variance), value_of(self.prior[1]), self.sums.rows[0].rows[0][0])

@@ -76,7 +76,7 @@ class Counted(Table):
 
         with_prior, width, given = any(self.priors), len(node.states), as_vars(node.parents)
         header: list[Prose] = [(name,) for name in given]
-        header += [("counts of ", *spaced(list(map(State, node.states)))), *([("prior",)] if with_prior else [])]
+        header += [counts_heading(node), *([("prior",)] if with_prior else [])]
         rows = []
         for row, events in enumerate(row_events(parents)):
             prior = self.priors[row]
@@ -88,7 +88,7 @@ class Counted(Table):
                     spaced([self._entry_at(row * width + state) for state in range(width)]),
                 )
             )
-        return Grid((*header, (Prob((Var(node.name),), given),)), tuple(rows))
+        return Grid((*header, (Prob((Var(node.name),), given),)), tuple(rows), worked_columns=1)
 
     def _long_grid(self, node: Node, parents: Sequence[Node]) -> Grid:
         with_prior, width, given = any(self.priors), len(node.states), as_vars(node.parents)
@@ -105,7 +105,11 @@ class Counted(Table):
                     (self._entry_at(position),),
                 )
             )
-        return Grid(tuple(header), tuple(rows))
+        return Grid(tuple(header), tuple(rows), worked_columns=1)
+
+
+def counts_heading(node: Node) -> Prose:
+    return ("counts of ", *joined([Is(node.name, node.states[0]), *map(State, node.states[1:])], ", "))
 
 
 def row_events(parents: Sequence[Node]) -> Iterator[tuple[Is, ...]]:

@@ -83,10 +83,9 @@ def _header(text: str, wanted: Wanted, file: str) -> _Header:
         if filled := [folded(cell) for cell in cells if folded(cell)]:
             named = len(names.intersection(filled))
             # A lone name is a title if a fuller row has the name too. With no name, the widest row makes the message.
-            candidates.append(
-                ((named, len(filled) > 1 if named else len(filled)), _Header(skipped + 1, separator, cells))
-            )
-            if named == len(names) and len(filled) > 1:
+            fullness = (len(filled) > 1, len(cells) if wanted.optional is None else 0) if named else (True, len(filled))
+            candidates.append(((named, fullness), _Header(skipped + 1, separator, cells)))
+            if named == len(names) and len(filled) > 1 and wanted.optional is not None:
                 break
     if not candidates:
         raise SymbnError("the file is empty: it needs a header that names the columns, and then the cases", file)

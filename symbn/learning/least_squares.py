@@ -70,7 +70,7 @@ class Learned(Gaussian):
             Row(Prob((Var(node.name),), (*given, *continuous)), (("=", Call("N", row)),))
             for row, given in zip(self.rows, row_events(discrete_among(parents)), strict=True)
         )
-        return [Equations(rows)]
+        return [Equations(rows, worked=True)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from symbn import limits
-from symbn.errors import SymbnError, listed
+from symbn.errors import SymbnError, listed, located
 from symbn.learning.cells import MISSING, is_number, number_with
 from symbn.learning.columns import Column, Columns, Wanted, folded, tidied
 from symbn.model.data import Unread
@@ -85,7 +85,12 @@ def _is_measured(column: Column) -> bool:
 def _states(name: str, columns: Columns) -> tuple[str, ...]:
     """In natural order. Of spellings that differ only in letter case, the commonest stands for all."""
     column = columns.by_name[name]
-    limits.ENUMERATION.check(len(column.texts), f"listing the states of {name_text(name)}")
+    if len(column.texts) > limits.FEATURE_STATES.value:
+        with located(columns.source):
+            limits.FEATURE_STATES.refuse(
+                f"column {column.position} ({name_text(name)}) has {len(column.texts):,} different values "
+                "(name the features to leave it out)"
+            )
     spellings: dict[str | int, str] = {}
     for code in np.argsort(-np.bincount(column.codes, minlength=len(column.texts)), kind="stable"):
         cell = column.texts[code]

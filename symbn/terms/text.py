@@ -159,5 +159,7 @@ def _is_algebra(term: t.Term) -> bool:
     for part in subterms(term):
         if isinstance(part, t.Prob | t.Factor | t.Sum):
             return False
+        if isinstance(part, t.Call) and part.name in ("theta", "score", "beta_function"):
+            return False
         has_symbol = has_symbol or isinstance(part, t.Symbol | t.Var | t.Call)
     return has_symbol

@@ -125,6 +125,10 @@ def conjugate_posterior(use: Use) -> Rewrite:
 
 def fitted_rows(network: Network, name: str) -> tuple[Fitted, list[tuple[t.Is, ...]]]:
     node = network.node(name)
+    if node.states:
+        raise SymbnError(
+            f"{name_text(name)} is discrete; for its estimates, ask for the entries of its table, as P(...)"
+        )
     if not isinstance(node.law, Fitted):
         raise SymbnError(
             f"{name_text(name)} is not fitted by least squares; for that, write `{name_text(name)} ~ N()` "

@@ -10,7 +10,7 @@ from symbn.errors import SymbnError
 from symbn.exact.ratio import Value
 from symbn.exact.values import is_arithmetic, is_zero
 from symbn.exact.writing import has_decimals, term_of
-from symbn.learning.counted import Counted, row_events
+from symbn.learning.counted import Counted, counts_heading, row_events
 from symbn.learning.priors import RowPrior, in_order_of
 from symbn.learning.scores import ADVICE, known_entries, learned_table, observed_variables
 from symbn.model.network import Network
@@ -141,7 +141,7 @@ def maximum_likelihood(use: Use) -> Rewrite:
 
 @rule()
 def look_up_counts(use: Use) -> Rewrite:
-    """count(X=x | its parents' states) = that count, and its sum over X = the row's counts added, wherever they stand"""
+    """count(X=x | its parents' states) = that count; its sum over X = the row's counts added"""
 
     def change(part: Term) -> Term | None:
         match part:
@@ -245,7 +245,7 @@ def posterior_by_rows(use: Use) -> Rewrite:
         before = _distribution(network, row, *prior)
         lines.append((*states, (before,), joined(map(term_of, counts), ", "), (posterior,)))
     header: list[Prose] = [(parent,) for parent in as_vars(parents)]
-    header += [("prior",), ("counts of ", *joined(map(State, network.states(name)), ", ")), ("posterior",)]
+    header += [("prior",), counts_heading(network.node(name)), ("posterior",)]
     caption = (f"The first {len(lines)} of {len(rows):,} rows",) if len(lines) < len(rows) else ()
     table = Cases(parents, tuple(map(network.states, parents)), tuple(after))
     return Rewrite(table, exhibits=(Grid(tuple(header), tuple(lines), caption),))
