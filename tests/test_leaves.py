@@ -204,6 +204,13 @@ def test_equal_variances_give_the_logistic_function():
     assert sympy.simplify(symbn.solve(model, "P(C=1 | x=y)").answer - 1 / (1 + sympy.exp(-2 * m * y / v))) == 0
 
 
+def test_a_density_needs_only_that_its_variance_is_not_zero():
+    model = symbn.parse("P(C=1) = p\nx | C=0 ~ N(0, s^2)\nx | C=1 ~ N(m, 3*s^2)")
+    assert symbn.solve(model, "P(C=1 | x=y)").conditions == (sympy.Ne(sympy.Symbol("s"), 0),)
+    model = symbn.parse("P(C=1) = p\nP(D=1 | C=1) = q\nP(D=1 | C=0) = 0\nx | C=0 ~ N(0, 1)\nx | C=1 ~ N(1, 1)")
+    assert len(symbn.solve(model, "P(C=1 | x=y, D=1)").conditions) == 2
+
+
 def test_a_vector_has_the_multivariate_density():
     model = symbn.parse("P(C=1) = 1/2\nx | C=0 ~ N([0, 0], [[1, 0], [0, 1]])\nx | C=1 ~ N([1, 1], [[2, 1], [1, 2]])")
     near, far = sympy.exp(-sympy.Rational(1, 3)) / sympy.sqrt(3), sympy.exp(-sympy.Rational(1, 2))

@@ -11,9 +11,10 @@ from typing import NamedTuple
 from symbn.errors import SymbnError
 from symbn.exact.ratio import Atoms, Polynomial, Ratio, Value, monomials, polynomial_value
 from symbn.exact.tidy import irreducible_factors, tidy_term
-from symbn.exact.values import parameters_of, reduced
+from symbn.exact.values import parameters_of, reduced, value_of
 from symbn.terms.numerals import fraction_term
 from symbn.terms.types import ZERO, Call, Compare, Symbol, Term
+from symbn.terms.walk import symbols_in
 
 _MOST_CORNER_PARAMETERS = 8
 
@@ -66,7 +67,10 @@ def nonzero_conditions(value: Value, ranges: Mapping[str, Range]) -> list[Term]:
         alone = polynomial_value(value.atoms, factor)
         if not parameters_of(alone) or keeps_its_sign(value.atoms, factor, ranges):
             continue
-        if line := as_line(alone):
+        root = tidy_term(alone) if len(factor) == 1 else None
+        if isinstance(root, Call) and root.name == "sqrt":
+            conditions += nonzero_conditions(value_of(root.arguments[0]), ranges)
+        elif line := as_line(alone):
             name, offset, slope = line
             conditions.append(Compare("!=", Symbol(name), fraction_term(-offset / slope)))
         else:
@@ -94,9 +98,13 @@ def sign_within(atoms: Atoms, polynomial: Polynomial, ranges: Mapping[str, Range
     bounds = {
         index: ranges.get(item.name, Range()) if isinstance(item, Symbol) else Range() for index, item in used.items()
     }
-    positive = {index for index, item in used.items() if isinstance(item, Call) and item.name in ("exp", "pi")}
-    found = [steady for steady in (_by_terms(terms, bounds, positive), _by_corners(terms, bounds)) if steady]
+    positive = {index for index, item in used.items() if isinstance(item, Call) and _is_positive(item)}
+    found = [steady for steady in (_by_terms(terms, bounds, positive), _by_corners(terms, bounds, positive)) if steady]
     return max(found, key=lambda steady: steady.strict, default=None)
+
+
+def _is_positive(item: Call) -> bool:
+    return item.name in ("exp", "pi") or (item.name == "sqrt" and not symbols_in(item))
 
 
 def _by_terms(
@@ -112,8 +120,14 @@ def _by_terms(
     return Steady(1 if terms[0][1] > 0 else -1, strict)
 
 
-def _by_corners(terms: list[tuple[tuple[int, ...], int]], bounds: Mapping[int, Range]) -> Steady | None:
-    """With each power x^k as a parameter of its own, the polynomial is linear in each, so extreme at a corner."""
+def _by_corners(
+    terms: list[tuple[tuple[int, ...], int]], bounds: Mapping[int, Range], positive: set[int]
+) -> Steady | None:
+    """With each power x^k as a parameter of its own, the polynomial is linear in each, so extreme at a corner.
+
+    There, what multiplies each product of the positive atoms has to have one sign.
+    """
+    bounds = {index: bound for index, bound in bounds.items() if index not in positive}
     if len(bounds) > _MOST_CORNER_PARAMETERS:
         return None
     axes = sorted({(index, powers[index]) for powers, _ in terms for index in bounds if powers[index]})
@@ -123,13 +137,15 @@ def _by_corners(terms: list[tuple[tuple[int, ...], int]], bounds: Mapping[int, R
         if low is None or high is None or (times > 1 and low < 0) or len(axes) > _MOST_CORNER_PARAMETERS:
             return None
         spans.append((low**times, high**times))
-    corners = [
-        sum(
-            number * math.prod(end for (index, times), end in zip(axes, corner, strict=True) if powers[index] == times)
-            for powers, number in terms
-        )
-        for corner in itertools.product(*spans)
-    ]
-    if min(corners) >= 0:
-        return Steady(1, min(corners) > 0)
-    return Steady(-1, max(corners) < 0) if max(corners) <= 0 else None
+    corners = []
+    for corner in itertools.product(*spans):
+        parts: dict[tuple[int, ...], Fraction] = {}
+        for powers, number in terms:
+            ends = (end for (index, times), end in zip(axes, corner, strict=True) if powers[index] == times)
+            multiplier = tuple(powers[index] for index in positive)
+            parts[multiplier] = parts.get(multiplier, Fraction(0)) + number * math.prod(ends)
+        corners.append(list(parts.values()))
+    for sign in (1, -1):
+        if all(sign * part >= 0 for parts_there in corners for part in parts_there):
+            return Steady(sign, all(map(any, corners)))
+    return None

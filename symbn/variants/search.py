@@ -82,7 +82,9 @@ class _Search:
             if is_argmax(question.term) and isinstance(answer, Series) and len(answer.items) > 1:
                 raise _Unfit(f"left a tie in {_named(question)}")
             if isinstance(question.term, Independent) and answer != own:
-                raise _Unfit(f"changed the verdict on {_named(question)}, which rests on the very numbers")
+                raise _Unfit(
+                    f"changed the verdict on {_named(question)}; hold the numbers that it rests on with --keep"
+                )
             if answer != own and _is_none(answer):
                 raise _Unfit(f"left {_named(question)} with no solution")
         if accidents := sorted(self._coincidences(answers) - self._inevitable):
