@@ -6,11 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import symbn
+from symbn.exact.decimals import rounded as rounded_constant
 from symbn.render.elision import DOTS, elided_items
 from symbn.render.latex_math import Typesetter
 from symbn.render.latex_names import escaped, unescaped
+from symbn.render.notation import numbers_respelt
+from symbn.render.style import Style
 from symbn.syntax.parser import parse_term
-from symbn.terms.types import Is
+from symbn.terms.types import Is, Items
 from tests.sheets import GAUGE, GRASS, saved
 
 
@@ -52,6 +55,14 @@ def test_every_equals_sign_between_numbers_is_true(numbers):
     pairs = re.findall(r"(?<== )(?=([-+*/ ().\d]+) = ([-+*/().\d]+)(?:$|  | ≈))", page, re.M)
     assert pairs
     assert all(symbn.answer(model, left) == symbn.answer(model, right) for left, right in pairs)
+
+
+def test_a_rounded_number_never_becomes_a_fraction():
+    source = "count(A=0) = 3\ncount(A=1) = 4\nprior dirichlet(0.5)"
+    page = str(symbn.solve(symbn.parse(source), "P(A=1)", notation="numbers=fractions"))
+    assert "0.5" not in page
+    rounded, exact = rounded_constant(parse_term("1/3")), parse_term("0.5")
+    assert numbers_respelt(Items((rounded, exact)), Style(numbers="fractions"), {"0.5"}) == parse_term("0.333, 1/2")
 
 
 def test_the_flag_overrules_the_file(run):

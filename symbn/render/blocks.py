@@ -55,19 +55,14 @@ def in_rows(blocks: Sequence[Block]) -> Iterator[tuple[bool, list[Block]]]:
         yield abreast, [block for _, block in run]
 
 
-def mapped(block: Block, change: Change, exact_only: bool = False, then: Callable[[Prose], Prose] = tuple) -> Block:
+def mapped(block: Block, change: Change, then: Callable[[Prose], Prose] = tuple) -> Block:
     """The block with each inline part replaced. In equations, a term has to stay one term.
 
-    With `exact_only`, what follows a `≈` or an "about" is left as it is. `then` sees each run of text whole.
+    `then` sees each run of text whole.
     """
 
     def prose(parts: Prose) -> Prose:
-        if not exact_only:
-            return then(mapped_prose(parts, change))
-        rough = [False, *(isinstance(part, str) and part.endswith(("≈ ", "about ")) for part in parts)]
-        return tuple(
-            new for part, kept in zip(parts, rough, strict=False) for new in ((part,) if kept else change(part))
-        )
+        return then(mapped_prose(parts, change))
 
     def term(old: Term) -> Term:
         (new,) = change(old)
@@ -75,7 +70,7 @@ def mapped(block: Block, change: Change, exact_only: bool = False, then: Callabl
         return new
 
     def row(old: Row) -> Row:
-        links = tuple((sign, side if exact_only and sign == "≈" else term(side)) for sign, side in old.links)
+        links = tuple((sign, term(side)) for sign, side in old.links)
         return Row(old.left and term(old.left), links, prose(old.reason), old.boxed)
 
     match block:

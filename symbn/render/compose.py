@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from symbn.model.network import Network
+from symbn.model.write import network_text
 from symbn.proof.derivation import Shown, Worked
 from symbn.prose import (
     Amount,
@@ -186,9 +188,10 @@ def _problem(network: Network, worked: Worked, label: str, style: Style, folding
 
 
 def _body(network: Network, worked: Worked, style: Style, folding: bool) -> Iterator[Block]:
+    authors = _numerals(network) if style.numbers == "fractions" else ()
     for item in worked.outline:
         if not isinstance(item, Shown):
-            yield _respelt(item, style)
+            yield _respelt(item, style, authors)
             continue
         if item.equations:
             is_answer = item.lemma is worked.conclusion
@@ -197,7 +200,7 @@ def _body(network: Network, worked: Worked, style: Style, folding: bool) -> Iter
                 finest = chain_blocks(item.lemma, is_answer, replace(style, detail=Detail.FULL))
                 blocks[0] = _folding(blocks[0], finest[0], is_answer)
             yield from blocks
-        yield from (_respelt(block, style) for step in item.lemma.steps for block in step.exhibits)
+        yield from (_respelt(block, style, authors) for step in item.lemma.steps for block in step.exhibits)
     if len(worked.conditions) > _MOST_CONDITIONS_SHOWN:
         yield Paragraph(
             (f"This holds for generic values of the parameters, subject to {len(worked.conditions)} conditions.",)
@@ -221,10 +224,15 @@ def _folding(block: Block, finest: Block, is_answer: bool) -> Block:
     return replace(block, outcome=outcome, finer=finest.rows if len(finest.rows) > len(block.rows) else ())
 
 
-def _respelt(block: Block, style: Style) -> Block:
+def _respelt(block: Block, style: Style, authors: Collection[str] | None = None) -> Block:
     if style.numbers == "mixed":
         return block
-    return mapped(block, on_terms(lambda term: numbers_respelt(term, style)), exact_only=True)
+    return mapped(block, on_terms(lambda term: numbers_respelt(term, style, authors)))
+
+
+def _numerals(network: Network) -> set[str]:
+    """As the author wrote them."""
+    return set(re.findall(r"[0-9.]+(?:[eE][-+]?[0-9]+)?%?", network_text(network)))
 
 
 def _with_route(worked: Worked) -> Prose:

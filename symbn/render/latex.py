@@ -166,7 +166,8 @@ class _Writer:
     def lines(self, chains: Sequence[Equations]) -> list[str]:
         rows = [row for chain in chains for row in chain.rows]
         numbered = any(chain.lemma for chain in chains)
-        return aligned_lines(rows, [self.prose(row.reason) for row in rows], numbered, self.setter, self.room)
+        reasons = [self.prose(row.reason).replace(r"\sum_", r"\textstyle\sum_") for row in rows]
+        return aligned_lines(rows, reasons, numbered, self.setter, self.room)
 
     def align(self, chains: Sequence[Equations], lines: Sequence[list[str]]) -> str:
         numbered = any(chain.lemma for chain in chains)
@@ -207,12 +208,15 @@ class _Writer:
         shelves: list[list[str]] = []
         used = math.inf
         for box, wide in (box for block in blocks for box in self.boxes(block)):
-            if used + wide > self.room + _BOX_GAP:
+            if used + wide > self.room:
                 shelves.append([])
                 used = 0.0
             shelves[-1].append(box)
             used += wide + _BOX_GAP
         lines = ("\\quad\n".join(shelf) for shelf in shelves)
+        if self.document.style.exam or self.document.style.fragment:
+            # A framed solution breaks at a box's baseline, so what hung below that would cross the frame.
+            lines = (f"\\raisebox{{\\depth}}{{%\n{line}}}" for line in lines)
         set_out = (line.replace("{tabular}[t]", "{tabular}") if "{tikzpicture}" in line else line for line in lines)
         return (
             "\\begin{center}\\lineskip=3ex\n"

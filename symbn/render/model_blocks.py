@@ -18,7 +18,8 @@ from symbn.syntax.statements import Distribute
 from symbn.terms.functions import FUNCTIONS
 from symbn.terms.names import is_template, split_index
 from symbn.terms.text import text
-from symbn.terms.types import Call, Factor, Is, Prob, State, Term, Var, as_vars
+from symbn.terms.types import Call, Factor, Is, Items, Prob, State, Term, Var, as_vars
+from symbn.terms.walk import rewritten
 
 _MOST_ROWS = 160
 _MOST_EDGES_LISTED = 40
@@ -130,7 +131,8 @@ def _law_blocks(node: Node, parents: Sequence[Node]) -> Sequence[Block]:
 def _distribution_row(statement: Distribute) -> Row:
     variable = Var(statement.name)
     if statement.family == ":=":
-        return Row(variable, ((":=", statement.arguments[0]),))
+        bracketed = rewritten(statement.arguments[0], lambda part: Items((part,)) if isinstance(part, Is) else None)
+        return Row(variable, ((":=", bracketed),))
     if statement.given and statement.family == "N":
         return Row(Call("density", (variable,), statement.given), (("=", Call("N", (variable,), statement.arguments)),))
     law = (Call if statement.family in FUNCTIONS else Factor)(statement.family, statement.arguments)

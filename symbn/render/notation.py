@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from symbn.exact.values import parameters_of
@@ -37,12 +37,17 @@ def meeting_words(meeting: Meeting, style: Style) -> str:
     return _COLLIDER_WORDS[meeting] if style.vocabulary == "collider" else meeting
 
 
-def numbers_respelt(term: Term, style: Style) -> Term:
-    """The same values, as decimals or as fractions. Observed values and numbers already rounded are left alone."""
+def numbers_respelt(term: Term, style: Style, authors: Collection[str] | None = None) -> Term:
+    """The same values, as decimals or as fractions. Observed values are left alone.
+
+    A planner's text may hold rounded numbers. There, `authors` lists the numerals that are known to be exact.
+    """
 
     def change(part: Term) -> Term | None:
         match part:
             case Prob() | Compare("≈") | Call(given=(_, *_)):
+                return part
+            case Number(_, written) if written and authors is not None and written not in authors:
                 return part
             case Pow(base, exponent):
                 return Pow(rewritten(base, change), exponent)
