@@ -173,7 +173,11 @@ def test_a_saved_derivation_needs_no_data_file(tmp_path, run):
     for name in ("fraud_dirichlet.bn", "fraud.csv"):
         shutil.copy(GALLERY / name, tmp_path)
     saved = tmp_path / "saved.json"
-    for question, counts in (("P(data)", "count(Gas | Fraud=no) = 7, 2"), ("best structure", "count(Fraud=no, Age=")):
+    for question, counts in (
+        ("P(data)", "count(Gas | Fraud=no) = 7, 2"),
+        ("best structure", "count(Fraud=no, Age="),
+        ("bayes factor [Sex][Gas|Sex] against [Sex][Gas]", "count(Sex=male, Gas=yes) = 2"),
+    ):
         shutil.copy(GALLERY / "fraud.csv", tmp_path)
         assert run("solve", tmp_path / "fraud_dirichlet.bn", question, "-o", saved)[0] == 0
         (tmp_path / "fraud.csv").unlink()

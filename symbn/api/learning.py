@@ -33,7 +33,7 @@ def fit(
         replace(one, states=())
         if isinstance(one, Declare) and one.states == ("0", "1") and not network.node(one.name).law
         else one
-        for one in statements_of(network, with_cases=False)
+        for one in statements_of(network, with_cases=())
     ]
     statements = with_new_data(statements, _unread(data, drop_incomplete, decimal_mark), _prior(prior, symbols))
     return Model(replace(network_from(statements), symbols=symbols))

@@ -122,6 +122,8 @@ def counted_table(
 ) -> Counted:
     """`unknown` gives names for the entries that have no estimate."""
     width, by_row = len(node.states), row_priors(node, parents, priors)
+    empty = sum(not prior and not any(counts[row * width : (row + 1) * width]) for row, prior in enumerate(by_row))
+    limits.UNESTIMATED.check(empty * (width - 1), f"without a prior, the table of {name_text(node.name)}")
     values: list[Value] = []
     unknowns = {}
     for row, prior in enumerate(by_row):

@@ -47,6 +47,7 @@ class Learner:
             raise SymbnError("a model has one source of cases, and this is a second", sources[-1].place)
         if not sources and not cases:
             cases = self._cases_of_a_lone_variable()
+        self._in_whole_cases = set(self.data.sample.codes if isinstance(self.data, Recorded) else names)
         self.has_cases = bool(sources or cases)
         self.learned = [name for name in self.outline.drafts if self._is_learned(name)]
         with located(self.data.place if self.data else cases[0].place if cases else None):
@@ -119,7 +120,8 @@ class Learner:
             is_open = not draft.rows and not draft.distributions
         if draft.counts and not is_open:
             raise SymbnError(f"{name_text(name)} has both a distribution and counts", draft.counts[0].place)
-        if draft.counts and self.has_cases and not self._is_gaussian(name):
+        in_cases = isinstance(self.data, Unread) or {name, *draft.parents} <= self._in_whole_cases
+        if draft.counts and in_cases and not self._is_gaussian(name):
             raise SymbnError(f"{name_text(name)} has counts here as well as in the data", draft.counts[0].place)
         return is_open and (self.has_cases or bool(draft.counts))
 

@@ -38,6 +38,9 @@ class Sample:
     def size(self) -> int:
         return int(self.weights.sum())
 
+    def on(self, names: Sequence[str]) -> Sample:
+        return Sample(self.states, {name: self.codes[name] for name in names}, self.weights)
+
     def cells(self, names: Sequence[str]) -> Array:
         """For each case, its cell in the table on these variables, the last fastest."""
         cells = np.zeros(len(self.weights), np.int64)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from symbn.errors import SymbnError, did_you_mean, listed, located, shortened
 from symbn.syntax.statements import Assign, Directive, Distribute, Statement
 from symbn.terms.text import text
-from symbn.terms.types import Phrase, Prob, Symbol, Term
+from symbn.terms.types import Graph, Phrase, Prob, Symbol, Term
 from symbn.terms.walk import subterms
 
 if TYPE_CHECKING:
@@ -54,18 +54,21 @@ def is_blank_gaussian(statement: Statement) -> bool:
     return isinstance(statement, Distribute) and statement.family == "N" and not statement.arguments
 
 
-def needs_cases(network: Network, terms: Iterable[Term]) -> bool:
-    """Whether questions need counts of whole cases, beyond the counts that the learned tables hold."""
+def needs_cases(network: Network, terms: Iterable[Term]) -> set[str]:
+    """The variables on which questions need counts of whole cases, beyond the counts that learned tables hold."""
+    needed: set[str] = set()
     if not any(isinstance(directive, Recorded) for directive in network.directives):
-        return False
+        return needed
     for part in (part for term in terms for part in subterms(term)):
         match part:
-            case Phrase(("best structure" | "bayes factor", *_)):
-                return True
+            case Graph(families):
+                needed.update(name for name, _ in families)
+            case Phrase(("best structure",)):
+                needed.update(network.nodes)
             case Phrase(("likelihood",)) | Prob((Symbol("data"),)):
                 if not all(hasattr(node.law, "counts") for node in network.nodes.values() if node.states):
-                    return True
-    return False
+                    needed.update(network.nodes)
+    return needed
 
 
 def with_data_files(statements: Sequence[Statement]) -> list[Statement]:

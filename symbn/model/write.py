@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from symbn.model.data import Recorded, is_about_data, needs_cases
 from symbn.model.network import Network
@@ -16,19 +16,21 @@ from symbn.terms.types import Symbol, Term
 _DIRECTIVES_OF_TEXT = ("title", "data", "story")
 
 
-def network_text(network: Network, with_questions: bool = True, with_cases: bool = False) -> str:
-    """Data is written as each table's counts; or as counts of whole cases, if asked or if a question needs those."""
+def network_text(network: Network, with_questions: bool = True, with_cases: Collection[str] = ()) -> str:
+    """Data is written as each table's counts; but as whole cases on the variables asked for, or that questions need."""
     asked = [question.term for question in network.questions] if with_questions else []
-    statements = statements_of(network, with_cases or needs_cases(network, asked))
+    statements = statements_of(network, {*with_cases, *needs_cases(network, asked)})
     lines = [statement_text(statement) for statement in statements if not isinstance(statement, Ask)]
     if with_questions and network.questions:
         lines += ["", *(statement_text(statement) for statement in statements if isinstance(statement, Ask))]
     return "\n".join(lines) + "\n"
 
 
-def statements_of(network: Network, with_cases: bool = True) -> list[Statement]:
+def statements_of(network: Network, with_cases: Collection[str] | None = None) -> list[Statement]:
+    """By default, any cases are kept on all their variables."""
     nodes = network.written_nodes
-    with_cases = with_cases and any(isinstance(one, Recorded) and one.sample.codes for one in network.directives)
+    samples = [directive.sample for directive in network.directives if isinstance(directive, Recorded)]
+    in_cases = [name for sample in samples for name in sample.codes if with_cases is None or name in with_cases]
     statements: list[Statement] = [Directive("title", (Symbol(network.title),))] if network.title else []
     statements += [Declare(node.name, node.states, node.label, node.state_count) for node in nodes]
     if hidden := tuple(Symbol(node.name) for node in nodes if node.hidden):
@@ -36,17 +38,18 @@ def statements_of(network: Network, with_cases: bool = True) -> list[Statement]:
     if network.joint:
         statements += network.joint.statements(nodes)
     else:
-        statements += [statement for node in nodes for statement in _law_statements(network, node, with_cases)]
-    statements += [directive for directive in network.directives if with_cases or not isinstance(directive, Recorded)]
+        statements += [statement for node in nodes for statement in _law_statements(network, node, in_cases)]
+    statements += [directive for directive in network.directives if not isinstance(directive, Recorded)]
+    statements += [Recorded("data", (), sample=sample.on(in_cases)) for sample in samples if in_cases]
     return [*_shared_once(statements), *(Ask(question, place=question.place) for question in network.questions)]
 
 
-def _law_statements(network: Network, node: Node, with_cases: bool) -> list[Statement]:
+def _law_statements(network: Network, node: Node, in_cases: Collection[str]) -> list[Statement]:
     edges: list[Statement] = [Edges((parent, node.name), ((parent, node.name),)) for parent in node.parents]
     if node.law is None:
         return [*edges, Distribute(node.name, "N", ())] if node.continuous else edges
     statements = node.law.statements(node, [network.node(parent) for parent in node.parents])
-    if with_cases and node.states and any(map(is_about_data, statements)):
+    if all(name in in_cases for name in (node.name, *node.parents)) and any(map(is_about_data, statements)):
         return [*edges, *(statement for statement in statements if isinstance(statement, Directive))]
     return statements
 

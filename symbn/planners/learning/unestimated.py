@@ -65,16 +65,22 @@ def refuse_unestimated(network: Network, term: Term, kind: Kind) -> None:
 
 def _refuse_if_numbers_matter(network: Network, term: Term, kind: Kind, gaps: Sequence[Gap]) -> None:
     """Fill the rows in two ways. That is far quicker than working with many unknowns, and bisection finds the row."""
+    numbers = random.Random(0)
+
+    def any_row(name: str) -> list[Fraction]:
+        weights = [numbers.randrange(1, 1000) for _ in network.states(name)]
+        return [Fraction(weight, sum(weights)) for weight in weights]
+
+    fillings = [(any_row(name), any_row(name)) for name, _ in gaps]
 
     def answer_with(changed: int) -> Value | Term:
         assert kind.answer
         tables: dict[str, list[Value]] = {}
         for index, (name, row) in enumerate(gaps):
-            table, numbers = network.table(name), random.Random(2 * index + (index < changed))
+            table, filling = network.table(name), fillings[index][index < changed]
             assert isinstance(table, Table)
-            weights = [numbers.randrange(1, 1000) for _ in range(table.shape[-1])]
             values = tables.get(name) or tables.setdefault(name, list(table.values))
-            values[row * len(weights) : (row + 1) * len(weights)] = [Fraction(one, sum(weights)) for one in weights]
+            values[row * len(filling) : (row + 1) * len(filling)] = filling
         filled = {
             name: replace(network.node(name), law=Table(network.table(name).shape, tuple(values)))
             for name, values in tables.items()
@@ -82,5 +88,6 @@ def _refuse_if_numbers_matter(network: Network, term: Term, kind: Kind, gaps: Se
         return kind.answer(replace(network, nodes={**network.nodes, **filled}), term)
 
     if gaps and (first := answer_with(0)) != answer_with(len(gaps)):
-        found = bisect.bisect_left(range(1, len(gaps)), True, key=lambda changed: answer_with(changed) != first)
+        end = next(end for end in (1, 30, len(gaps)) if answer_with(end) != first)
+        found = bisect.bisect_left(range(1, end), True, key=lambda changed: answer_with(changed) != first)
         raise refusal(network, gaps[found])
