@@ -44,6 +44,8 @@ def _unquoted(word: str) -> str:
 
 def _index(text: str) -> str:
     index = read_index("".join(text.split()).replace("−", "-"))
+    if index is None and text.strip()[0] in "-−":
+        raise SymbnError(f"the index {text.strip()} is before the first slice: no sequence starts before 0")
     if index is None:
         raise SymbnError(f"[{text}] is not an index such as [3], [t] or [t-1]")
     return str(index)

@@ -77,4 +77,4 @@ def _remark(proof: Proof, term: Term, answer: Term) -> Prose:
     return remark(proof, term, answer) if remark else ()
 
 
-KINDS = (Kind(_is_about_a_sequence, _derive, _answer, remark=_remark, priority=_PRIORITY), STATIONARY, ANY_STEP)
+KINDS = (Kind(_is_about_a_sequence, _derive, _answer, remark=_remark, priority=_PRIORITY), STATIONARY, *ANY_STEP)

@@ -12,7 +12,7 @@ from symbn.proof.derivation import Lemma
 from symbn.prose import Cite, Detail
 from symbn.terms.names import indexed, is_template, split_index
 from symbn.terms.numerals import integer
-from symbn.terms.types import Compare, Is, Prob, Span, Symbol, Term, Var
+from symbn.terms.types import Compare, Is, Prob, Span, Symbol, Term, Var, phrase
 from symbn.terms.walk import variables_in
 
 
@@ -83,4 +83,18 @@ def _needs_numbers() -> SymbnError:
     )
 
 
-ANY_STEP = Kind(_applies, _derive, priority=96)
+def _factorise(proof: Proof, term: Term) -> Lemma:
+    proof.say("The joint distribution is the product of each variable's distribution given its parents.")
+    draft = proof.chain(term).apply("whole_sequence", detail=Detail.BRIEF)
+    return draft.apply("sequence_product").finish()
+
+
+ANY_STEP = (
+    Kind(_applies, _derive, priority=96),
+    Kind(
+        lambda network, term: bool(network.templates) and term == phrase("factorise"),
+        _factorise,
+        heading=lambda term: ("Factorise the joint distribution.",),
+        priority=1,
+    ),
+)

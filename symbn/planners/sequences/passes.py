@@ -62,6 +62,7 @@ def forward_message(proof: Proof, forward: Forward) -> list[Lemma]:
     _explain_missing(proof, forward.slices, forward.firsts, times, set(variables_in(*forward.observations)))
     proof.say("Then by " if known else "By ", Cite(steps.number), ",")
     for end in _stops(times, cells(network, forward.state(start))):
+        _announce_table(proof, abs(end - start), start != times[0] - 1)
         draft = proof.chain(forward.at(end)).apply("forward_pass", integer(start), integer(end), lemmas=[steps, *known])
         start, known = end, [exhibited(draft)]
     return known
@@ -102,6 +103,7 @@ def backward_message(proof: Proof, backward: Backward, wanted: Prob) -> Lemma:
     _explain_missing(proof, slices, backward.observed, [time + 1 for time in times], stated)
     proof.say("By ", Cite(steps.number), ",")
     for end in _stops(times, cells(network, free_variables(at(backward.start)))):
+        _announce_table(proof, abs(end - start), start != times[0] + 1)
         draft = proof.chain(at(end)).apply("backward_pass", integer(end), integer(start), lemmas=[steps, *known])
         start, known = end, [exhibited(draft)]
     return known[0]
@@ -127,6 +129,11 @@ def _explain_missing(
         proof.say("As ", Var(missing[0][1]), " is not observed, both sides are summed over it at that step", ending)
     else:
         proof.say("Where an observation is missing, both sides are summed over it", ending)
+
+
+def _announce_table(proof: Proof, steps: int, after_others: bool) -> None:
+    if steps > 1 and after_others:
+        proof.say("The next steps go the same way.")
 
 
 def _stops(times: range, width: int) -> list[int]:

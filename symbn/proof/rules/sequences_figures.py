@@ -74,7 +74,7 @@ class Figures:
         width = len(stages[-1].message.weights)
         if len(stages) == 1 and width <= MOST_CELLS_WORKED:
             return (self._worked(stages[0]),)
-        if any(parameters_of(value) for value in stages[-1].message.values):
+        if any(parameters_of(value) for stage in stages for value in stage.message.values):
             return (Paragraph(("The formulas at these steps are not written out.",)),)
         if width <= MOST_COLUMNS and all(len(stage.variables) == len(stages[0].variables) for stage in stages):
             return (self._by_time(stages),)
@@ -118,9 +118,15 @@ class Figures:
             rows.append(Row(label, tuple(links), () if rows else _taken_in(stage.seen)))
         return Equations(tuple(rows))
 
-    def _cell(self, value: Value) -> Prose:
-        figure, rough = self._figure(value)
-        return ("too long to print",) if figure is None else ("≈ ", figure) if rough else (figure,)
+    def _cells(self, stages: Sequence[Stage]) -> tuple[list[list[Prose]], Prose]:
+        """Each stage's values, and a note if they are rounded: all of them are, or none."""
+        figures = [list(map(self._figure, stage.message.values)) for stage in stages]
+        if not any(rough or figure is None for row in figures for figure, rough in row):
+            return [[(figure,) for figure, _ in row if figure] for row in figures], ()
+        cells: list[list[Prose]] = [
+            [(rounded(expanded_term(value), _DIGITS),) for value in stage.message.values] for stage in stages
+        ]
+        return cells, (f"to {_DIGITS} significant digits",)
 
     def _by_time(self, stages: Sequence[Stage]) -> Grid:
         """A row for each step."""
@@ -130,27 +136,31 @@ class Figures:
         labels = self._labels(Index(self.counter, 0), self._at_any_time(first.variables, first.time))
         header = tuple((term,) for term in (Symbol(self.counter), *observed, *labels))
         rows: list[tuple[Prose, ...]] = []
-        for before, stage in zip([first, *stages], stages, strict=False):
+        cells, note = self._cells(stages)
+        for before, stage, own in zip([first, *stages], stages, cells, strict=False):
             if abs(stage.time - before.time) > 1:
                 rows.append((("…",),) * len(header))
             values = map(_value_seen, stage.seen if observed else ())
-            rows.append(((integer(stage.time),), *values, *map(self._cell, stage.message.values)))
-        return Grid(header, tuple(rows))
+            rows.append(((integer(stage.time),), *values, *own))
+        return Grid(header, tuple(rows), ("Each step, ", *note) if note else ())
 
     def _by_state(self, stages: Sequence[Stage]) -> Grid:
         """A row for each cell, and a column for each of a few steps."""
         last = stages[-1]
         variables = as_vars(self._at_any_time(last.variables, last.time))
         times = (Compare("=", Symbol(self.counter), integer(stage.time)) for stage in stages)
+        cells, note = self._cells(stages)
         rows = tuple(
             (
                 *((State(state),) for state in states.values()),
-                *(self._cell(stage.message.values[cell]) for stage in stages),
+                *(own[cell] for own in cells),
             )
             for cell, states in enumerate(all_assignments(self.network, last.variables))
         )
         label = message_label(self.network, self.message, self.direction, Index(self.counter, 0), variables)
-        return Grid(tuple((term,) for term in (*variables, *times)), rows, (label,))
+        return Grid(
+            tuple((term,) for term in (*variables, *times)), rows, joined([(label,), *filter(None, [note])], ", ")
+        )
 
 
 def _size(term: Term) -> int:

@@ -1,0 +1,47 @@
+"""The joint distribution of a model that repeats."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from symbn.errors import SymbnError
+from symbn.model.slices import Slices, place_in_sequence, slices_under
+from symbn.proof.rule import Rewrite, Use, rule
+from symbn.terms.names import indexed
+from symbn.terms.types import Prob, Span, Sum, Symbol, Term, Var, as_vars, phrase, product_of
+
+
+@rule()
+def whole_sequence(use: Use) -> Rewrite:
+    """factorise = P(every variable, up to any last step T)"""
+    use.require(use.term == phrase("factorise"), "the rule applies to the question `factorise`")
+    return Rewrite(_whole_sequence(use)[0])
+
+
+@rule()
+def sequence_product(use: Use) -> Rewrite:
+    """P(X[0..T], Y[1..T]) = P(X[0]) * product(t: P(X[t] | X[t-1]) * P(Y[t] | X[t])), over the steps that repeat"""
+    (whole, slices), network = _whole_sequence(use), use.network
+    use.require(use.term == whole, "the rule applies to the whole joint")
+    early = [
+        indexed(base, time) for base in slices.bases for time in range(network.first_index(base), slices.start + 1)
+    ]
+
+    def entries(names: Sequence[str]) -> list[Term]:
+        return [Prob((Var(name),), as_vars(network.parents(name))) for name in names]
+
+    repeated = Sum((slices.counter,), product_of(entries(slices.members(slices.at(0)))), "product")
+    bounds = (Symbol(slices.counter), f" from {slices.start + 1} to ", Symbol(slices.horizon))
+    return Rewrite(
+        product_of([*entries(network.ancestors([*network.nodes, *early])), repeated]), ("factorisation, for ", *bounds)
+    )
+
+
+def _whole_sequence(use: Use) -> tuple[Prob, Slices]:
+    network = use.network
+    outside = [name for name in network.nodes if not place_in_sequence(network, name)]
+    slices = slices_under(network, [*outside, *(node.name for node in network.templates.values())])
+    if slices is None:
+        raise SymbnError("the steps of this model are not all alike, so ask for a range, as in P(X[1..3])")
+    spans = (Span(base, str(network.first_index(base)), slices.horizon) for base in slices.bases)
+    return Prob((*as_vars(outside), *spans)), slices
