@@ -143,9 +143,9 @@ def test_dots_stand_for_exactly_what_they_suggest(stretches):
 
 def test_a_long_chain_is_printed_with_dots_and_one_table():
     rows = (f"P(X{n}=1 | X{n - 1}={state}) = 0.{2 + 5 * state}" for n in range(2, 13) for state in (0, 1))
-    page = symbn.solve(symbn.parse("\n".join(["P(X1=1) = 0.5", *rows])), "P(X12=1)").latex()
-    assert r"p(X_{3} \mid X_{2}) \cdots" in page
-    assert page.count(r"\toprule") == 2
+    page = symbn.solve(symbn.parse("\n".join(["P(X1=1) = 0.5", *rows])), "P(X12=1)")
+    assert r"p(X_{3} \mid X_{2}) \cdots" in page.latex()
+    assert page.latex(questions_only=True).count(r"\toprule") == 2
 
 
 @pytest.mark.parametrize(
