@@ -15,7 +15,6 @@ from symbn.files import read_text
 from symbn.planners.sheet import answer_of, solve_sheet
 from symbn.proof.checker import check_json
 from symbn.proof.derivation import Sheet
-from symbn.render.compose import compose
 from symbn.render.outputs import OUTPUTS
 from symbn.render.style import Style, style_of
 from symbn.syntax.parser import parse_question
@@ -75,6 +74,7 @@ class Solution:
         return self.markdown()
 
     def _repr_html_(self) -> str:
+        from symbn.render.compose import compose
         from symbn.render.html import html_cell
 
         return html_cell(compose(self._sheet.network, self._sheet.solutions, self._style, folding=True))

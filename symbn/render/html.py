@@ -26,7 +26,8 @@ from symbn.prose import (
 )
 from symbn.render.blocks import in_rows
 from symbn.render.compose import Document, Problem, compose
-from symbn.render.latex_math import RELATIONS, Group, Typesetter
+from symbn.render.latex_groups import Group
+from symbn.render.latex_math import RELATIONS, Typesetter
 from symbn.render.latex_width import width
 from symbn.render.markup import escaped
 from symbn.render.mathml import mathml

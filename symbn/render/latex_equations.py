@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from symbn.prose import Row
-from symbn.render.latex_math import RELATIONS, Group, Typesetter, run
+from symbn.render.latex_groups import Group, run
+from symbn.render.latex_math import RELATIONS, Typesetter
 from symbn.render.latex_width import width
 
 _NUMBER_WIDTH = 32.0

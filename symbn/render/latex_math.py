@@ -1,16 +1,16 @@
-"""Terms as LaTeX mathematics, in pieces between which a long line may break."""
+"""Terms as LaTeX mathematics."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 
 from symbn.exact.values import is_arithmetic
 from symbn.prose import Arrows
 from symbn.render.elision import DOTS
+from symbn.render.latex_groups import Group, run
 from symbn.render.latex_names import bold_latex, escaped, name_latex, span_latex, state_latex
-from symbn.render.latex_width import width
 from symbn.render.notation import Shorthand
 from symbn.terms import types as t
 from symbn.terms.functions import FUNCTIONS
@@ -25,58 +25,15 @@ _MOST_PMATRIX_COLUMNS = 10
 _INDEPENDENT = r"\perp\!\!\!\perp"
 
 
-@dataclass(frozen=True)
-class Group:
-    """Mathematics that is set whole if it fits, and otherwise as its `parts`, with a break allowed between them."""
-
-    whole: str
-    parts: tuple[Group, ...] = ()
-    lead: str = ""
-    """What has to open the line if a break falls before this, such as the sign of a product that had none."""
-    reluctant: bool = False
-    """Set for a fraction, which reads much worse in parts."""
-
-    def pieces(self, room: float) -> list[Group]:
-        if not self.parts or width(self.whole) <= room:
-            return [self]
-        first, *rest = (piece for part in self.parts for piece in part.pieces(room))
-        return [Group(first.whole, (), self.lead), *rest]
-
-    def wrapped(self, before: str, after: str = "", lead: str | None = None) -> Group:
-        parts = list(self.parts)
-        if parts:
-            parts[0] = parts[0].wrapped(before)
-            parts[-1] = parts[-1].wrapped("", after)
-        return Group(before + self.whole + after, tuple(parts), self.lead if lead is None else lead, self.reluctant)
-
-    def fenced(self, before: str, after: str) -> Group:
-        """In brackets, the last character of `before` and all of `after`, which grow round a matrix."""
-        if not self.is_tall or before[-1:] not in ("(", "[") or after not in (")", "]"):
-            return self.wrapped(before, after)
-        head, opening = before[:-1], before[-1]
-        inside = self.whole
-        if inside.count(r" \mid ") == 1 and len(self.parts) == 2 and self.parts[0].whole.endswith(r" \mid "):
-            inside = inside.replace(r" \mid ", r" \,\middle|\, ")
-        parts = self.wrapped(rf"{head}\Biggl{opening}", rf"\Biggr{after}").parts
-        return Group(rf"{head}{{\left{opening}{inside}\right{after}}}", parts, reluctant=True)
-
-    @property
-    def is_tall(self) -> bool:
-        return r"\begin{" in self.whole
-
-
-def run(parts: Iterable[Group]) -> Group:
-    parts = tuple(parts)
-    return parts[0] if len(parts) == 1 else Group("".join(part.whole for part in parts), parts)
-
-
 class Typesetter:
     def __init__(self, inline: bool = False, probability: str = "p") -> None:
         self.inline = inline
         """In running text and tables, fractions are set with a slash."""
         self.probability = probability
+        self._set: dict[int, tuple[t.Term, Group]] = {}
+        """By identity, since equal numbers may be written differently."""
 
-    @property
+    @cached_property
     def slashing(self) -> Typesetter:
         return self if self.inline else Typesetter(True, self.probability)
 
@@ -91,6 +48,11 @@ class Typesetter:
         return self.group(term).whole
 
     def group(self, term: t.Term) -> Group:
+        if id(term) not in self._set:
+            self._set[id(term)] = term, self._group(term)
+        return self._set[id(term)][1]
+
+    def _group(self, term: t.Term) -> Group:
         match term:
             case t.Number():
                 return Group(_numeral(text(term)))
@@ -224,7 +186,7 @@ class Typesetter:
             elif (
                 (factor == factors[index - 1] and isinstance(factor, t.Symbol))
                 or _starts_with_digit(factor)
-                or (is_arithmetic(factor) and _needs_sign(factor))
+                or (_needs_sign(factor) and is_arithmetic(factor))
             ):
                 parts.append(part.wrapped(r" \times "))
             else:

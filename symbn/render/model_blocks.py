@@ -13,6 +13,7 @@ from symbn.model.network import Network
 from symbn.model.node import DiscreteLaw, Node
 from symbn.model.table import Table
 from symbn.prose import Arrows, Block, Equations, Grid, Paragraph, Picture, Prose, Row, counted, joined
+from symbn.render.notation import on_state
 from symbn.render.numbered import Run, runs, split_number
 from symbn.syntax.statements import Distribute
 from symbn.terms.functions import FUNCTIONS
@@ -144,8 +145,8 @@ def table_grid(table: DiscreteLaw, node: Node, parents: Sequence[Node]) -> Grid:
     given = as_vars(parent.name for parent in parents)
     if len(node.states) > _MOST_STATES_ACROSS:
         return _long_table(table, [*parents, node], Prob((Var(node.name),), given))
-    on = [index for index, state in enumerate(node.states) if state.lower() in ("1", "t", "true", "yes")]
-    columns = on if len(on) == 1 and len(node.states) == 2 else range(len(node.states))
+    on = on_state(node)
+    columns = range(len(node.states)) if on is None else [node.state_index(on)]
     events: list[Term] = [Is(node.name, node.states[column]) for column in columns]
     # The fullest heads that leave the table narrow: P(X=x | A), else X=x, else x.
     full: list[Term] = [Prob((event,), given) for event in events]

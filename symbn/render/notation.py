@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from symbn.errors import SymbnError
 from symbn.exact.values import parameters_of
 from symbn.graph.separation import Meeting
 from symbn.model.network import Network
@@ -22,7 +23,6 @@ from symbn.terms.types import Call, Compare, Div, Is, Items, Number, Phrase, Pow
 from symbn.terms.walk import rewritten, variables_in
 
 _COLLIDER_WORDS = {"head-to-head": "a collider", "head-to-tail": "the middle of a chain", "tail-to-tail": "a fork"}
-_ON_STATES = ("1", "t", "true", "yes")
 _MOST_PLACES = 10
 
 
@@ -145,15 +145,14 @@ class Events:
             prefixed = all(re.fullmatch(rf"{re.escape(base.lower())}\d+", state) for state in node.states)
             state = event.state.removeprefix(base.lower()) if prefixed else event.state
             return spelt(f"{plain}^{state_text(state)}", f"{latex}^{{{state_latex(state)}}}")
-        on = [state for state in node.states if state.lower() in _ON_STATES]
-        if len(node.states) != 2 or len(on) != 1:
+        if (on := on_state(node)) is None:
             return None
         if self.style.events == "signs":
-            sign = "+" if event.state in on else "-"
+            sign = "+" if event.state == on else "-"
             return spelt(sign + plain, f"{{{sign}}}{latex}")
         if base == base.lower() or name in self.parameters:
             return None
-        return spelt(plain, latex) if event.state in on else spelt(f"¬{plain}", rf"\neg {latex}")
+        return spelt(plain, latex) if event.state == on else spelt(f"¬{plain}", rf"\neg {latex}")
 
     def _is_density(self, term: Prob) -> bool:
         if any(isinstance(event, Compare) and event.relation != "=" for event in term.events):
@@ -166,6 +165,13 @@ class Events:
         found = self.network.nodes.get(name) or self.network.templates.get(base)
         numbered = (node for node in self.network.nodes.values() if (split_number(node.name) or ("",))[0] == base)
         return found or (next(numbered, None) if index else None)
+
+
+def on_state(node: Node) -> str | None:
+    try:
+        return node.on_state
+    except SymbnError:
+        return None
 
 
 def spelt(plain: str, latex: str) -> Shorthand:

@@ -6,39 +6,47 @@ import json
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from symbn.errors import SymbnError
 from symbn.proof.derivation import Sheet
 from symbn.proof.saved import saved_document
-from symbn.render.compose import compose
 from symbn.render.style import Style
 
-# Each writer is imported when it is used, so that text on a terminal starts quickly.
+if TYPE_CHECKING:
+    from symbn.render.compose import Document
+
+# Each writer is imported when it is used, so that the command starts quickly.
+
+
+def _composed(sheet: Sheet, style: Style, folding: bool = False, drawing: bool = True) -> Document:
+    from symbn.render.compose import compose
+
+    return compose(sheet.network, sheet.solutions, style, folding, drawing)
 
 
 def _text(sheet: Sheet, style: Style) -> str:
     from symbn.render.text import text_document
 
-    return text_document(compose(sheet.network, sheet.solutions, style, drawing=False))
+    return text_document(_composed(sheet, style, drawing=False))
 
 
 def _markdown(sheet: Sheet, style: Style) -> str:
     from symbn.render.markdown import markdown_document
 
-    return markdown_document(compose(sheet.network, sheet.solutions, style, drawing=False))
+    return markdown_document(_composed(sheet, style, drawing=False))
 
 
 def _latex(sheet: Sheet, style: Style) -> str:
     from symbn.render.latex import latex_document
 
-    return latex_document(compose(sheet.network, sheet.solutions, style))
+    return latex_document(_composed(sheet, style))
 
 
 def _html(sheet: Sheet, style: Style) -> str:
     from symbn.render.html import html_document
 
-    return html_document(compose(sheet.network, sheet.solutions, style, folding=True))
+    return html_document(_composed(sheet, style, folding=True))
 
 
 def _json(sheet: Sheet, style: Style) -> str:
