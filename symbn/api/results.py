@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from symbn.api.model import Model
+from symbn.errors import located
 from symbn.exact.ratio import Value
 from symbn.exact.sympy_bridge import to_sympy, value_to_sympy
 from symbn.exact.writing import term_of
@@ -19,8 +20,9 @@ from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.planners.arithmetic import evaluate
 from symbn.planners.kind import kind_of
+from symbn.planners.sheet import answer_of, prepared
 from symbn.terms.binding import bound, free_variables
-from symbn.terms.types import Call, Cases, Graph, MatrixSymbol, Phrase, Prob, Term
+from symbn.terms.types import Call, Cases, Graph, MatrixSymbol, Phrase, Prob, Question, Term
 from symbn.terms.walk import rewritten, variables_in
 
 
@@ -78,6 +80,13 @@ def python_condition(network: Network, condition: Term) -> Any:
         return to_sympy(condition, network.symbols)
     cases = (bound(condition, states) for states in all_assignments(network, free_variables(condition)))
     return sympy.And(*(to_sympy(rewritten(case, worked_out), network.symbols) for case in cases))
+
+
+def python_answer(network: Network, question: Question) -> Any:
+    with located(question.place):
+        resolved, kind = prepared(network, question)
+        direct = kind.python_answer(network, resolved.term) if kind.python_answer else None
+    return python_value(network, *answer_of(network, question)) if direct is None else direct
 
 
 def python_value(network: Network, question: Term, answer: Value | Term) -> Any:

@@ -14,7 +14,7 @@ from typing import NamedTuple, cast
 
 from symbn.errors import SymbnError, UndefinedError, listed, shortened
 from symbn.exact import values
-from symbn.exact.matrices import Matrix
+from symbn.exact.matrices import Entries, Matrix
 from symbn.exact.quantities import (
     NOTHING,
     Quantity,
@@ -25,6 +25,7 @@ from symbn.exact.quantities import (
     product,
     quantity_of,
     quantity_term,
+    settled,
     shaped,
     stacked,
     total,
@@ -33,7 +34,7 @@ from symbn.exact.quantities import (
 )
 from symbn.exact.ratio import Value, atom
 from symbn.model.gaussian_system import Observation, System, system_of
-from symbn.model.linear import Summand, averages_written_out, by_second_moments, has_span
+from symbn.model.linear import Summand, affine, averages_written_out, by_second_moments, has_span
 from symbn.model.network import Network
 from symbn.terms.names import split_index
 from symbn.terms.text import text
@@ -45,13 +46,12 @@ _MOST_AT_ONCE = 400
 """Between these numbers of variables, flint's matrices beat the sweep on a rational network."""
 
 
-class Joint(NamedTuple):
+class _Joint(NamedTuple):
     """Of several quantities, block by block."""
 
     means: Sequence[Quantity]
     covariances: Sequence[Sequence[Quantity]]
     known: dict[int, bool]
-    """The observations, by position, that the others determine: wholly (True), or in some direction (False)."""
 
 
 def moment(network: Network, term: Call) -> Quantity:
@@ -62,9 +62,12 @@ def moment(network: Network, term: Call) -> Quantity:
         return shaped(quantity_of(quadratic, lambda part: moment(network, cast(Call, part))), shape)
     sides = [list(side.items) if isinstance(side, Vector) else [side] for side in term.arguments]
     targets = [target for side in sides for target in side]
-    found = joint(network, targets, term.given, with_covariances=term.name != "E")
-    lengths = [system.length(target) for target in targets]
+    plan = _Plan(system, targets, term.given)
     rows, columns = range(len(sides[0])), range(len(targets) - len(sides[-1]), len(targets))
+    if whole := _at_once(plan, rows, None if term.name == "E" else columns):
+        return settled(whole)
+    found = _Sweep(plan, term.name != "E" or bool(term.given)).run()
+    lengths = [system.length(target) for target in targets]
     if len(targets) == len(sides):
         only = found.means[0] if term.name == "E" else found.covariances[0][-1]
         return only if isinstance(shape[0], str) or isinstance(shape[1], str) else shaped(only, shape)
@@ -94,10 +97,12 @@ def density(network: Network, events: Sequence[Term], given: Sequence[Term]) -> 
     return values.exp(-distance / 2) / values.sqrt(two_pi ** covariance.shape[0] * determinant)
 
 
-def joint(network: Network, targets: Sequence[Term], given: Sequence[Term], with_covariances: bool = True) -> Joint:
-    """Refuses observations that contradict a zero variance."""
-    plan = _Plan(system_of(network), targets, given)
-    return _at_once(plan) or _Sweep(plan, with_covariances or bool(given)).run()
+def redundant(network: Network, given: Sequence[Term]) -> dict[int, bool]:
+    """The observations, by position, that the others determine: wholly (True), or in some direction (False).
+
+    Refuses those that contradict a zero variance.
+    """
+    return _Sweep(_Plan(system_of(network), [], given), with_covariances=True).run().known
 
 
 @dataclass
@@ -106,7 +111,7 @@ class _Link:
 
     key: Hashable
     offset: Quantity = NOTHING
-    weights: list[tuple[Quantity, Hashable]] = field(default_factory=list)
+    weights: Sequence[tuple[Quantity, Hashable]] = ()
     variance: Quantity = NOTHING
     observed: list[int] = field(default_factory=list)
 
@@ -131,11 +136,12 @@ class _Plan:
             )
         self._turns: dict[Hashable, list[_Link]] = {None: []}
         for name in names:
-            variance = system.law(name).rows[0][1]
-            self._turns[Var(name)] = [_link(Var(name), system.mean_of(name), variance)]
+            mean, variance = system.evaluated(name)
+            self._turns[Var(name)] = [_Link(Var(name), mean.offset, mean.weights, variance)]
         for source, definition in averages.items():
             assert definition
-            self._turns[source] = [_link(source, system.summands(definition.mean), definition.variance)]
+            mean = affine(system.summands(definition.mean))
+            self._turns[source] = [_Link(source, mean.offset, mean.weights, quantity_of(definition.variance))]
         self._order = {key: turn for turn, key in enumerate(self._turns)}
         ends = [self._gathered(number, form) for number, form in enumerate(forms)]
         self.targets = [link.key for link in ends[: len(targets)]]
@@ -156,7 +162,7 @@ class _Plan:
         match form:
             case [Summand(False, (), Term() as source)]:
                 return self._turns[source][0]
-        whole = _link(None, form)
+        whole = affine(form)
         link = _Link((number, 0), whole.offset)
         self._turns[None].append(link)
         for step, (weight, key) in enumerate(sorted(whole.weights, key=lambda pair: self._order[pair[1]]), 1):
@@ -168,16 +174,6 @@ class _Plan:
         return quantity_of(self.seen[number].value, self.system.as_unknown)
 
 
-def _link(key: Hashable, form: Sequence[Summand], variance: Term | None = None) -> _Link:
-    parts = [
-        (product(Fraction(-1 if negative else 1), *map(quantity_of, factors)), source)
-        for negative, factors, source in form
-    ]
-    offset = total(weight for weight, source in parts if source is None)
-    weights: list[tuple[Quantity, Hashable]] = [(weight, source) for weight, source in parts if source]
-    return _Link(key, offset, weights, quantity_of(variance) if variance else NOTHING)
-
-
 class _Sweep:
     def __init__(self, plan: _Plan, with_covariances: bool) -> None:
         self.plan = plan
@@ -186,7 +182,7 @@ class _Sweep:
         self.covariances: dict[Hashable, dict[Hashable, Quantity]] = {}
         self.known: dict[int, bool] = {}
 
-    def run(self) -> Joint:
+    def run(self) -> _Joint:
         links, targets = self.plan.links, self.plan.targets
         last_use = {link.key: turn for turn, link in enumerate(links)}
         last_use.update((key, turn) for turn, link in enumerate(links) for _, key in link.weights)
@@ -198,7 +194,7 @@ class _Sweep:
                 self._observe(link.key, number)
             self._forget({link.key} if last_use[link.key] == turn else set())
         rows = [[self.covariances[a][b] for b in targets] for a in targets] if self.with_covariances else []
-        return Joint([self.means[key] for key in targets], rows, self.known)
+        return _Joint([self.means[key] for key in targets], rows, self.known)
 
     def _add(self, link: _Link) -> None:
         self.means[link.key] = total([link.offset, *(product(w, self.means[key]) for w, key in link.weights)])
@@ -272,45 +268,40 @@ class _Sweep:
         )
 
 
-def _at_once(plan: _Plan) -> Joint | None:
-    """By (I - W)^-1 D (I - W)^-T and one partition. None unless all is rational and nothing observed is singular."""
-    links, size = plan.links, len(plan.links)
-    if not _FEWEST_AT_ONCE <= size <= _MOST_AT_ONCE or plan.system.network.templates:
+def _at_once(plan: _Plan, rows: Sequence[int], columns: Sequence[int] | None) -> Matrix | None:
+    """The covariances of some targets with some others, or else their means.
+
+    By (I - W)^-1 D (I - W)^-T and one partition. None unless all is rational and nothing observed is singular.
+    """
+    links, size, system = plan.links, len(plan.links), plan.system
+    if not _FEWEST_AT_ONCE <= size <= _MOST_AT_ONCE or system.network.templates:
         return None
     places = {link.key: place for place, link in enumerate(links)}
     observed = {number: places[link.key] for link in links for number in link.observed}
-    seen = list(map(plan.value, observed))
-    numbers = [[link.offset, link.variance, *(weight for weight, _ in link.weights)] for link in links]
-    if not all(type(number) is Fraction for number in itertools.chain(seen, *numbers)):
+    seen, offsets, variances = list(map(plan.value, observed)), [x.offset for x in links], [x.variance for x in links]
+    weights = [(place, places[key], weight) for place, link in enumerate(links) for weight, key in link.weights]
+    if {*map(type, itertools.chain(seen, offsets, variances)), *(type(weight) for *_, weight in weights)} != {Fraction}:
         return None
-    if any(plan.system.length(Var(key.name)) != 1 for key in places if isinstance(key, Var)):
+    if any(system.length(key) != 1 for key in places if isinstance(key, Var)):
         return None
-    entries = {(place, place): Fraction(1) for place in range(size)}
-    for place, link in enumerate(links):
-        for weight, key in link.weights:
-            entries[place, places[key]] = entries.get((place, places[key]), NOTHING) - _rational(weight)
-    effects = Matrix.sparse(size, size, entries).inverse()
-    noises = Matrix.sparse(size, size, {(i, i): _rational(link.variance) for i, link in enumerate(links)})
-    offsets = Matrix.column(_rational(link.offset) for link in links)
+    everything = range(size)
+    effects = (Matrix.identity(size) - Matrix.sparse(size, cast(Entries, weights))).inverse()
+    noises = Matrix.sparse(size, cast(Entries, zip(everything, everything, variances, strict=True)))
 
-    def effects_on(chosen: Sequence[int]) -> Matrix:
-        return Matrix.sparse(len(chosen), size, dict.fromkeys(enumerate(chosen), Fraction(1))) @ effects
+    def effects_on(targets: Sequence[int]) -> Matrix:
+        return effects.part([places[plan.targets[target]] for target in targets], everything)
 
-    asked = effects_on([places[key] for key in plan.targets] or [0])
-    means, spread = asked @ offsets, noises @ asked.transposed()
-    covariance = asked @ spread
-    if observed:
-        evidence = effects_on(list(observed.values()))
-        across = evidence @ spread
-        try:
-            gain = (evidence @ noises @ evidence.transposed()).solve(across).transposed()
-        except UndefinedError:
-            return None
-        means += gain @ (Matrix.column(map(_rational, seen)) - evidence @ offsets)
-        covariance -= gain @ across
-    return Joint([row[0] for row in means.rows], covariance.rows, {})
-
-
-def _rational(quantity: Quantity) -> Fraction:
-    assert isinstance(quantity, Fraction)
-    return quantity
+    asked = effects_on(rows)
+    if columns is None:
+        sources = Matrix.column(map(as_number, offsets))
+    else:
+        sources = noises @ (asked if columns == rows else effects_on(columns)).transposed()
+    if not observed:
+        return asked @ sources
+    evidence = effects.part(list(observed.values()), everything)
+    across = noises @ evidence.transposed()
+    surprise = Matrix.column(map(as_number, seen)) - evidence @ sources if columns is None else -(evidence @ sources)
+    try:
+        return asked @ sources + (asked @ across) @ ((evidence @ across).inverse() @ surprise)
+    except UndefinedError:
+        return None

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import flint
 
@@ -13,6 +14,8 @@ from symbn.errors import UndefinedError
 from symbn.exact.ratio import Value
 from symbn.exact.values import is_zero, same
 
+Cell = TypeVar("Cell")
+Entries = Iterable[tuple[int, int, Fraction]]
 Rows = tuple[tuple[Value, ...], ...]
 
 
@@ -33,15 +36,14 @@ class Matrix:
 
     @staticmethod
     def identity(size: int) -> Matrix:
-        zero, one = Fraction(0), Fraction(1)
-        return Matrix([one if row == column else zero for column in range(size)] for row in range(size))
+        return Matrix.sparse(size, zip(range(size), range(size), [Fraction(1)] * size, strict=True))
 
     @staticmethod
-    def sparse(height: int, width: int, entries: Mapping[tuple[int, int], Fraction]) -> Matrix:
-        """A rational matrix from its entries that are not 0."""
-        rational = flint.fmpq_mat(height, width)
-        for place, entry in entries.items():
-            rational[place] = flint.fmpq(entry.numerator, entry.denominator)
+    def sparse(size: int, entries: Entries) -> Matrix:
+        """A square rational matrix that is 0 but for these entries. Those in one place are added."""
+        rational = flint.fmpq_mat(size, size)
+        for row, column, entry in entries:
+            rational[row, column] += flint.fmpq(entry.numerator, entry.denominator)
         return Matrix._of(rational)
 
     @staticmethod
@@ -80,6 +82,9 @@ class Matrix:
     def __hash__(self) -> int:
         return hash(self.shape)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Matrix, (self.rows,)  # flint's matrices do not pickle
+
     def __repr__(self) -> str:
         return f"Matrix({self.rows})"
 
@@ -112,7 +117,28 @@ class Matrix:
         )
 
     def part(self, rows: Sequence[int], columns: Sequence[int]) -> Matrix:
-        return Matrix([self.rows[row][column] for column in columns] for row in rows)
+        if self._rational is None:
+            return Matrix([self.rows[row][column] for column in columns] for row in rows)
+        if (list(rows), list(columns)) == tuple(list(range(size)) for size in self.shape):
+            return self
+        cells = self._rational.tolist()
+        return Matrix._of(flint.fmpq_mat([[cells[row][column] for column in columns] for row in rows]))
+
+    def converted(self, rational: Callable[[int, int], Cell], other: Callable[[Value], Cell]) -> list[list[Cell]]:
+        """The entries in another form: from numerator and denominator, if all are rational."""
+        if self._rational is None:
+            cells: Sequence[Sequence[Any]] = self.rows
+            convert: Callable[[Any], Cell] = other
+        else:
+            cells, convert = self._rational.tolist(), lambda cell: rational(int(cell.p), int(cell.q))
+        done: list[list[Cell]] = []
+        for i, row in enumerate(cells):
+            mirrored = [
+                done[j][i] if cell == cells[j][i] else convert(cell)
+                for j, cell in enumerate(row[:i] if i < len(row) else ())
+            ]
+            done.append([*mirrored, *map(convert, row[len(mirrored) :])])
+        return done
 
     @property
     def is_zero(self) -> bool:
@@ -144,6 +170,9 @@ class Matrix:
         raise UndefinedError("a singular matrix has no inverse")
 
     def inverse(self) -> Matrix:
+        if self._rational is not None:
+            with suppress(ZeroDivisionError):
+                return Matrix._of(self._rational.inv())
         return self.solve(Matrix.identity(self.shape[0]))
 
     def symmetric_pivots(self) -> list[Value] | None:

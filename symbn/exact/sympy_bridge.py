@@ -6,12 +6,16 @@ import numbers
 from collections.abc import Callable, Mapping, MutableMapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import cmp_to_key
+from operator import itemgetter
 from typing import Any
 
 import sympy
+from sympy.polys.matrices import DomainMatrix
 
 from symbn.errors import SymbnError, shortened
-from symbn.exact.ratio import Value
+from symbn.exact.matrices import Matrix
+from symbn.exact.ratio import Ratio, Value, monomials
 from symbn.exact.shapes import size_term
 from symbn.exact.values import is_arithmetic, value_of
 from symbn.exact.writing import term_of
@@ -32,6 +36,44 @@ def value_to_sympy(value: Value, symbols: Mapping[str, Any]) -> Any:
             else sympy.Integer(value.numerator)
         )
     return to_sympy(term_of(value), symbols)
+
+
+def matrix_to_sympy(matrix: Matrix, symbols: Mapping[str, Any]) -> Any:
+    """Polynomials come expanded. Nothing is simplified again, since that is what takes sympy its time."""
+
+    def rational(top: int, bottom: int) -> Any:
+        return sympy.Rational.from_coprime_ints(top, bottom) if bottom > 1 else sympy.Integer(top)
+
+    def entry(value: Value) -> Any:
+        if not isinstance(value, Ratio) or not value.bottom.is_constant() or not _is_in_symbols(value):
+            return value_to_sympy(value, symbols)
+        return _polynomial(value, [to_sympy(item, symbols) for item in value.atoms])
+
+    return DomainMatrix(matrix.converted(rational, entry), matrix.shape, sympy.EXRAW).to_Matrix().as_immutable()
+
+
+def _is_in_symbols(value: Ratio) -> bool:
+    return all(type(item) is t.Symbol for item in value.atoms)
+
+
+def _polynomial(value: Ratio, bases: list[Any]) -> Any:
+    """Built unevaluated, in the order that evaluating would give: a number first, and then by `Basic.compare`."""
+    canonical, scale = cmp_to_key(sympy.Basic.compare), int(value.bottom.leading_coefficient())
+    terms = [(number, [pair for pair in enumerate(powers) if pair[1]]) for powers, number in monomials(value.top)]
+    powers = {pair: bases[pair[0]] ** pair[1] for pair in {pair for _, pairs in terms for pair in pairs}}
+    ranks = {pair: rank for rank, pair in enumerate(sorted(powers, key=lambda pair: canonical(powers[pair])))}
+    constants, products = [], []
+    for number, pairs in terms:
+        pairs.sort(key=ranks.__getitem__)
+        factors = [*([] if number == scale and pairs else [sympy.Rational(number, scale)]), *map(powers.get, pairs)]
+        if pairs:
+            guess = len(factors), number == scale, number, [ranks[pair] for pair in pairs]
+            products.append((guess, sympy.Mul(*factors, evaluate=False)))
+        else:
+            constants += factors
+    # Sorting by `compare` is slow, unless what it is given is nearly in order.
+    nearly = [product for _, product in sorted(products, key=itemgetter(0))]
+    return sympy.Add(*constants, *sorted(nearly, key=canonical), evaluate=False)
 
 
 def to_sympy(term: t.Term, symbols: Mapping[str, Any]) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from symbn.errors import SymbnError, located, shortened
@@ -14,7 +14,7 @@ from symbn.exact.ranges import sign_within
 from symbn.exact.ratio import Ratio, Value
 from symbn.exact.shapes import Shape, Size, described, shape_of, size_term, zero_term
 from symbn.exact.values import sign
-from symbn.model.linear import Summand, averages_written_out, summands
+from symbn.model.linear import Affine, Summand, affine, averages_written_out, summands
 from symbn.model.network import Network
 from symbn.model.node import Cell, Law, Node
 from symbn.model.resolve import resolve
@@ -32,6 +32,8 @@ class Gaussian(Law):
     """A mean and a variance, as written, for each state of the discrete parents; the last runs fastest."""
     inputs: tuple[Size, ...] = ()
     """The length of each continuous parent."""
+    evaluated: tuple[tuple[Affine, Quantity], ...] = field(default=(), compare=False, repr=False)
+    """The rows as values, where reading has worked them out."""
 
     @cached_property
     def shape(self) -> Shape:
@@ -62,13 +64,21 @@ class Gaussian(Law):
         ]
 
     def renamed(self, rename: Callable[[str], str]) -> Gaussian:
-        return replace(self, rows=tuple((renamed(mean, rename), variance) for mean, variance in self.rows))
+        def moved(mean: Affine) -> Affine:
+            return Affine(mean.offset, tuple((weight, renamed(parent, rename)) for weight, parent in mean.weights))
+
+        return replace(
+            self,
+            rows=tuple((renamed(mean, rename), variance) for mean, variance in self.rows),
+            evaluated=tuple((moved(mean), variance) for mean, variance in self.evaluated),
+        )
 
 
 def read_gaussian(node: Node, parents: Sequence[Node], statements: Sequence[Distribute], declared: bool) -> Node:
     discrete = [parent for parent in parents if parent.states]
     scope = Network({parent.name: parent for parent in parents})
     rows: dict[Cell, tuple[Term, Term]] = {}
+    evaluated: dict[Cell, tuple[Affine, Quantity]] = {}
     shapes = {parent.name: parent.law.shape for parent in parents if isinstance(parent.law, Gaussian)}
     lengths: set[Shape] = set()
     for statement in statements:
@@ -87,16 +97,17 @@ def read_gaussian(node: Node, parents: Sequence[Node], statements: Sequence[Dist
                 raise SymbnError(f"the dimensions of {node.name} do not match those in its other distributions")
             # A parent with no law yet is this variable at an earlier time.
             shapes = {**{parent.name: own for parent in parents if parent.continuous}, **shapes}
-            for summand in mean_summands(node.name, mean, own, shapes):
-                quantity_of(Mul((ONE, *summand.factors)))  # refuses a division by zero
-            if rows.setdefault(cell_of(statement.given, discrete), (mean, variance)) != (mean, variance):
+            cell = cell_of(statement.given, discrete)
+            evaluated[cell] = affine(mean_summands(node.name, mean, own, shapes)), quantity_of(variance)
+            if rows.setdefault(cell, (mean, variance)) != (mean, variance):
                 raise SymbnError(f"the distribution of {node.name} is given twice")
     cells = list(itertools.product(*(range(len(parent.states)) for parent in discrete)))
     for cell in cells:
         if cell not in rows:
             raise SymbnError(f"the distribution {row_text(node, discrete, cell)} is missing", statements[-1].place)
     inputs = tuple(shapes[parent.name][0] for parent in parents if parent.continuous)
-    return replace(node, states=(), law=Gaussian(tuple(rows[cell] for cell in cells), inputs))
+    law = Gaussian(tuple(rows[cell] for cell in cells), inputs, tuple(evaluated[cell] for cell in cells))
+    return replace(node, states=(), law=law)
 
 
 def _parent_shape(name: str, parents: Mapping[str, Shape], source: Term) -> Shape:

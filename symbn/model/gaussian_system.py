@@ -14,7 +14,7 @@ from symbn.exact.quantities import Quantity, opaque, quantity_of
 from symbn.exact.shapes import SCALAR, Shape, described, is_constant, shape_of, total_size
 from symbn.graph.order import ancestors_in_order
 from symbn.model.gaussian import Gaussian, mean_summands
-from symbn.model.linear import Summand, by_second_moments, is_source, summands
+from symbn.model.linear import Affine, Summand, affine, by_second_moments, is_source, summands
 from symbn.model.network import Network
 from symbn.terms.functions import MOMENTS
 from symbn.terms.names import Index, indexed, is_template, name_text, read_index, split_index
@@ -79,6 +79,13 @@ class System:
             self._summands[name] = mean_summands(name, law.rows[0][0], law.shape, shapes)
         return self._summands[name]
 
+    def evaluated(self, name: str) -> tuple[Affine, Quantity]:
+        """A variable's mean given its parents, and its own variance, as values."""
+        law = self.law(name)
+        if law.evaluated and law.inputs == tuple(self.law(parent).shape[0] for parent in self.network.parents(name)):
+            return law.evaluated[0]
+        return affine(self.mean_of(name)), quantity_of(law.rows[0][1])
+
     # Sources: variables, their noises, and means of like draws
 
     def definition(self, source: Term) -> Definition | None:
@@ -128,7 +135,7 @@ class System:
         return self.law(template.name).rows[0]
 
     def summands(self, term: Term) -> list[Summand]:
-        return summands(term, self.source_shape)
+        return [Summand(False, (), term)] if isinstance(term, Var) else summands(term, self.source_shape)
 
     # Shapes
 
@@ -146,6 +153,8 @@ class System:
 
     def length(self, random: Term) -> int | str:
         """Of a linear combination, or of several stacked."""
+        if isinstance(random, Var):
+            return self.law(random.name).shape[0]
         if isinstance(random, Vector):
             return total_size([self.length(item) for item in random.items])
         self.summands(random)

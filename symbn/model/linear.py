@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from fractions import Fraction
 from typing import NamedTuple
 
 from symbn.errors import SymbnError, shortened
+from symbn.exact.quantities import Quantity, product, quantity_of, total
 from symbn.exact.shapes import SCALAR, Shape, cells_of, is_constant, shape_of
 from symbn.terms.numerals import integer
 from symbn.terms.text import text
@@ -19,6 +21,23 @@ class Summand(NamedTuple):
     """The coefficient, which multiplies the source from the left."""
     source: Term | None
     """A variable, `noise(x)` or `mean(...)`; None in a constant."""
+
+
+class Affine(NamedTuple):
+    """A linear combination with its coefficients worked out."""
+
+    offset: Quantity
+    weights: tuple[tuple[Quantity, Term], ...]
+    """Each with its source."""
+
+
+def affine(form: Iterable[Summand]) -> Affine:
+    parts = [
+        (product(Fraction(-1 if negative else 1), *map(quantity_of, factors)), source)
+        for negative, factors, source in form
+    ]
+    offset = total(weight for weight, source in parts if source is None)
+    return Affine(offset, tuple((weight, source) for weight, source in parts if source))
 
 
 def is_source(term: Term) -> bool:

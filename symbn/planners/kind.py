@@ -42,6 +42,8 @@ class Kind:
     """From the question and its answer to a closing sentence."""
     priority: int = 0
     """Where several kinds apply, the highest is taken."""
+    python_answer: Callable[[Network, Term], Any] | None = None
+    """From the question straight to the Python result, where writing it as a term costs too much. It may give None."""
 
 
 def kind_of(network: Network, term: Term, below: int | None = None) -> Kind:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from symbn.engine.gaussian import density, moment
 from symbn.errors import UndefinedError, shortened
 from symbn.exact.matrices import Matrix
-from symbn.exact.quantities import Formula, Quantity, inverted, quantity_of, quantity_term, shaped
+from symbn.exact.quantities import Formula, Quantity, as_matrix, inverted, quantity_of, quantity_term, shaped
 from symbn.exact.ratio import Ratio, Value
-from symbn.exact.shapes import is_matrix_operation
+from symbn.exact.shapes import SCALAR, is_matrix_operation
 from symbn.exact.values import is_arithmetic
 from symbn.exact.writing import term_of
 from symbn.model.gaussian_system import system_of
@@ -110,11 +112,40 @@ def _is_log_density(network: Network, term: Term) -> bool:
     return isinstance(term, Call) and term.name == "log" and sides_of(network, term.arguments[0]) is not None
 
 
+def _in_python(network: Network, term: Term) -> Any:
+    """A matrix of moments, or a distribution of several variables, with no term written for each entry."""
+    from symbn.api.results import Normal
+    from symbn.exact.sympy_bridge import matrix_to_sympy
+
+    assert isinstance(term, Prob | Call)
+    moments = [term]
+    if sides_of(network, term):
+        events, given = checked_sides(network, term)
+        moments = [Call(name, (stack(events),), given) for name in ("E", "Var") if are_distinct_variables(events)]
+    if not moments or _has_no_one_form(network, term) or system_of(network).shape(moments[0]) == SCALAR:
+        return None
+    found = [matrix_to_sympy(as_matrix(_quantity(network, part)), network.symbols) for part in moments]
+    return Normal(*found) if len(found) > 1 else found[0]
+
+
 KINDS = (
-    Kind(is_gaussian_moment, _derive_moment, _value, remark=weighing_of_evidence, priority=_PRIORITY),
+    Kind(
+        is_gaussian_moment,
+        _derive_moment,
+        _value,
+        remark=weighing_of_evidence,
+        python_answer=_in_python,
+        priority=_PRIORITY,
+    ),
     Kind(_is_arithmetic_on_moments, _derive_arithmetic, _value, priority=_PRIORITY),
     Kind(is_precision, derive_precision, _value, priority=_PRIORITY),
-    Kind(lambda network, term: bool(sides_of(network, term)), derive_distribution, _distribution, priority=_PRIORITY),
+    Kind(
+        lambda network, term: bool(sides_of(network, term)),
+        derive_distribution,
+        _distribution,
+        python_answer=_in_python,
+        priority=_PRIORITY,
+    ),
     Kind(_is_log_density, derive_log_density, priority=_PRIORITY),
     Kind(
         independence.needs_covariances,

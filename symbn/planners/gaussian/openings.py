@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symbn.engine.gaussian import joint
+from symbn.engine.gaussian import redundant
 from symbn.exact.quantities import Formula, as_matrix, quantity_of
 from symbn.exact.values import is_zero
 from symbn.model.gaussian_system import System, system_of
@@ -115,7 +115,7 @@ def _from_parents(draft: Draft, term: Call) -> Draft:
 
 def _by_partition(draft: Draft, term: Call) -> Draft:
     proof, system = draft.proof, system_of(draft.proof.network)
-    if not _cannot_be_singular(system, term.given) and (known := joint(proof.network, [], term.given).known):
+    if not _cannot_be_singular(system, term.given) and (known := redundant(proof.network, term.given)):
         number = max(known)
         event, rest = term.given[number], (*term.given[:number], *term.given[number + 1 :])
         quantity, value = system.observation(event)
@@ -171,7 +171,7 @@ def still_varies(system: System, variable: Var, given: tuple[Term, ...]) -> bool
     """Whether a variable that no observation descends from has a variance that is not singular."""
     if _cannot_be_singular(system, [variable]):
         return True
-    return not joint(system.network, [], (*given, variable)).known
+    return not redundant(system.network, (*given, variable))
 
 
 def _successor(network: Network, variable: Var) -> Var | None:
