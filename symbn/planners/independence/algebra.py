@@ -47,7 +47,10 @@ def prove_factorisation(proof: Proof, claim: Claim) -> Lemma:
     left, right = _groups(graph.network, claim)
     shown = _fits(graph.network.ancestors(claim.variables))
     if not _fits(claim.variables):
-        proof.say("The algebraic proof has been checked, but its lines are too long to print.")
+        proof.say(
+            "Algebraically, the tables fall into two groups that share only observed variables, one for each side. "
+            "The equation follows by summing over each group apart; those lines are checked, but too long to print."
+        )
     else:
         proof.say(*_caveats(proof.network, claim), "Algebraically,")
     with nullcontext() if _fits(claim.variables) else proof.aside():
@@ -129,8 +132,7 @@ def _by_two_factors(graph: Proof, claim: Claim, left: _Group, right: _Group, sho
     first, second = (lemma.start for lemma in definitions)
     if not shown:
         for factor, group in ((first, left), (second, right)):
-            summed = (", summed over all of these but ", *named(_kept(group)))
-            graph.say("Let ", factor, " be the product of the tables of ", *named(group.owners), *summed, ".")
+            graph.say("Let ", factor, " be ", *_in_words(group), ".")
     graph.say("Then")
     draft = _spelt_out(graph, Prob(sides.events), shown, everything=False)
     _split(draft, (), [left.term, right.term], Detail.NEVER)
@@ -190,9 +192,13 @@ def _entry(graph: Network, name: str) -> Prob:
     return Prob((Var(name),), as_vars(graph.parents(name)))
 
 
-def _kept(group: _Group) -> list[str]:
+def _in_words(group: _Group) -> Prose:
     summed = set(group.summed)
-    return [name for name in group.owners if name not in summed]
+    kept = [name for name in group.owners if name not in summed]
+    tables = ("the product of the tables of " if len(group.owners) > 1 else "the table of ", *named(group.owners))
+    if len(summed) > len(kept):
+        return (*tables, ", summed over all of these but ", *named(kept))
+    return (*tables, ", summed over ", *named(group.summed)) if summed else tables
 
 
 def _spelt_out(graph: Proof, term: Prob, shown: bool = True, everything: bool = True) -> Draft:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from symbn.exact.decimals import rounded
 from symbn.exact.ratio import Value
-from symbn.exact.values import value_of
+from symbn.exact.values import sign, value_of
 from symbn.exact.writing import has_decimals, term_of
 from symbn.graph.claims import Claim
 from symbn.model.events import cells
@@ -19,11 +20,16 @@ from symbn.proof.contingency import Contingency, Sides, Weighed
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.independence import cited_table, connected, ways_to_differ
 from symbn.prose import Cite, Detail, Grid, Prose, counted, joined
+from symbn.terms.text import text
 from symbn.terms.types import ZERO, Add, Compare, Mul, Neg, Prob, State, Term, Var, as_vars
-from symbn.terms.walk import variables_in
+from symbn.terms.walk import symbols_in, variables_in
 
 _MOST_CELLS_SUMMED = 9
 _MOST_ROWS_SHOWN = 36
+_LONGEST_NUMBER = 16
+_LONGEST_TABLE_ENTRY = 48
+"""Both in characters."""
+_DIGITS = 5
 
 
 def show_cell(proof: Proof, claim: Claim, cell: Sides) -> list[Lemma]:
@@ -39,9 +45,9 @@ def show_cell(proof: Proof, claim: Claim, cell: Sides) -> list[Lemma]:
     first, second = (_margin(proof, *margin, table) for margin in ((cell.first, right), (cell.second, left)))
     product = proof.chain(cell.product).apply("cite", lemmas=[first, second], detail=Detail.BRIEF)
     proof.say("So")
-    product.calculate().finish(final=False)
+    multiplied = product.calculate().finish(final=False).end
     value = proof.chain(cell.joint).apply("cite", lemmas=[joint]).line
-    proof.say("But ", Compare("=", cell.joint, value), ".")
+    proof.say("But ", _about(cell.joint, value), *_apart(value, multiplied), ".")
     return [joint, first, second]
 
 
@@ -80,13 +86,14 @@ def joint_lemma(proof: Proof, names: Sequence[str]) -> Lemma:
 
 def show_agreement(proof: Proof, claim: Claim, table: Contingency, decimal: bool = False) -> None:
     sides, rows = Sides.of(claim), list(table.cells(claim))
+    compared = [(cell, two_sides(cell, decimal)) for cell in rows[: _MOST_ROWS_SHOWN + 1]]
     possible = " whose condition can occur" if len(rows) < cells(proof.network, claim.variables) else ""
     always = ", whatever the parameters are" if proof.network.has_parameters else ""
-    if len(rows) > _MOST_ROWS_SHOWN:
+    if not _fits(claim, compared):
         proof.say("In all ", counted(len(rows), "cell"), possible, ", ", sides.equation, always, ".")
         return
     proof.say(f"The two sides agree in every cell{possible}{always}:")
-    proof.add(_grid(claim, [sides.joint, sides.product], [(cell, two_sides(cell, decimal)) for cell in rows]))
+    proof.add(_grid(claim, [sides.joint, sides.product], compared))
 
 
 def two_sides(cell: Weighed, decimal: bool = False) -> list[Term]:
@@ -98,8 +105,27 @@ def two_sides(cell: Weighed, decimal: bool = False) -> list[Term]:
 
 
 def mismatch(cell: Sides, joint: Term, margins: Term) -> Prose:
+    """The two sides' values. Long numbers are rounded, and then their difference is given too."""
     product = term_of(value_of(margins), has_decimals(margins))
-    return (Compare("=", cell.joint, joint), ", but ", Compare("=", cell.product, margins), " = ", product)
+    if not _too_long(joint, product):
+        return (Compare("=", cell.joint, joint), ", but ", Compare("=", cell.product, margins), " = ", product)
+    return (_about(cell.joint, joint), ", but ", _about(cell.product, product), *_apart(joint, product))
+
+
+def _too_long(*values: Term) -> bool:
+    return not symbols_in(*values) and any(len(text(value)) > _LONGEST_NUMBER for value in values)
+
+
+def _about(side: Term, value: Term) -> Term:
+    return Compare("≈", side, rounded(value, _DIGITS)) if _too_long(value) else Compare("=", side, value)
+
+
+def _apart(first: Term, second: Term) -> Prose:
+    """Where rounding would hide that two numbers differ."""
+    if not _too_long(first, second) or rounded(first, _DIGITS - 1) != rounded(second, _DIGITS - 1):
+        return ()
+    gap = value_of(first) - value_of(second)
+    return (" (a difference of about ", rounded(term_of(gap * (sign(gap) or 0)), 2), ")")
 
 
 def _show_condition(proof: Proof, claim: Claim, table: Contingency) -> None:
@@ -110,12 +136,12 @@ def _show_condition(proof: Proof, claim: Claim, table: Contingency) -> None:
     scale = _as_value(next(table.cells(claim._replace(given=()))).given) ** 2
     rows = [(cell, [term_of(_as_value(cell.gap) / scale)]) for cell in table.differing(claim)]
     proof.say("The claim is that ", Compare("=", gap, ZERO), " in every cell.")
-    if len(rows) <= _MOST_ROWS_SHOWN:
+    if _fits(claim, rows):
         proof.say("Where that is not an identity, the difference is:")
         proof.add(_grid(claim, ["difference"], rows))
     shared, ways = ways_to_differ(proof.network, table, claim)
     if not shared and not ways:
-        proof.say("One of these differences is never 0, so ", replace(claim.term, negated=True), ".")
+        proof.say("In one cell the difference is never 0, so ", replace(claim.term, negated=True), ".")
         return
     cases: list[Term | Prose] = [_negated(condition) for condition in shared]
     if ways:
@@ -132,6 +158,11 @@ def _negated(condition: Term) -> Term:
 
 def _as_value(weight: Value | int) -> Value:
     return Fraction(weight) if isinstance(weight, int) else weight
+
+
+def _fits(claim: Claim, rows: Sequence[tuple[Weighed, list[Term]]]) -> bool:
+    widths = (sum(len(text(value)) for value in values) for _, values in rows)
+    return len(rows) <= _MOST_ROWS_SHOWN and max(len(text(claim.term)), *widths) <= _LONGEST_TABLE_ENTRY
 
 
 def _grid(claim: Claim, heads: Sequence[Term | str], rows: Sequence[tuple[Weighed, list[Term]]]) -> Grid:

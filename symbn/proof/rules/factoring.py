@@ -62,7 +62,7 @@ def cancel_factors(use: Use) -> Rewrite:
     use.require(shared, "no factor stands both above and below")
     _remove(use, above, shared)
     _remove(use, below, shared)
-    return Rewrite(_quotient(above, below), (*joined(shared), " cancels" if len(shared) == 1 else " cancel"))
+    return Rewrite(_quotient(above, below), ("the common factor cancels",))
 
 
 def _fraction(term: Term) -> tuple[list[Term], list[Term]]:
