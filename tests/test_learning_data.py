@@ -183,7 +183,7 @@ def test_fit_prints_a_model_that_reads_back(run, tmp_path):
     with pytest.raises(symbn.SymbnError, match="add a prior"):
         symbn.answer(symbn.parse(printed), "P(Jewelry=yes)")
     for options in ([], ["--counts"]):
-        fitted = symbn.parse(run("fit", model, data, "--prior", "1", *options)[1])
+        fitted = symbn.parse(run("fit", model, data, "--prior", ".1e1", *options)[1])
         assert symbn.solve(fitted, "P(Gas=yes | Fraud=no)").answer == Fraction(3, 11)
     assert run("fit", model, data, "-o", model)[0] == 2
 
@@ -211,3 +211,9 @@ def test_naive_bayes_on_gaussian_features():
     symbn.verify(solution.json())
     assert math.isclose(solution.answer, 1 / (1 + math.exp(-1 + 1 / 4)))
     assert "150" in symbn.naive_bayes(GALLERY / "fruit.csv", "Fruit", gaussian=[]).states("Weight")
+
+
+def test_naive_bayes_merges_spellings_and_points_out_slips():
+    model = symbn.naive_bayes({"C": ["a", "A ", "a", "b", "b."], "n": ["1", "1.0", "2", "10", "2"]}, "C")
+    assert (model.states("C"), model.states("n")) == (("a", "b", "b."), ("1", "2", "10"))
+    assert model.notes == ('C has both b and "b." as states',)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symbn.learning.counted import Counted
+from symbn.learning.gaps import gaps_by_unknown
 from symbn.learning.least_squares import Fitted
 from symbn.learning.sample import sample_of
 from symbn.model.network import Network
@@ -21,7 +22,7 @@ def introduction(network: Network) -> list[Block]:
     if gaussians:
         subject = "The Gaussians are" if len(gaussians) > 1 or len(gaussians[0].rows) > 1 else "The Gaussian is"
         said.append((f"{subject} fitted to {'the same cases' if tables and sample else cases} by maximum likelihood.",))
-    if unknown := next((name for law in (*tables, *gaussians) for name in law.unknowns), None):
+    if unknown := next(iter(gaps_by_unknown(network)), None):
         said.append(("A row with no cases has no estimate, so it holds unknowns such as ", Symbol(unknown), "."))
     return [Paragraph(joined(said, " ", " "))] if said else []
 

@@ -24,6 +24,8 @@ from symbn.terms.text import text
 from symbn.terms.types import ONE, ZERO, Call, Neg, Prob, Symbol, Term, Var, as_vars, product_of, sum_of
 from symbn.terms.walk import rewritten, symbols_in
 
+_MOST_ROWS_OF_SUMS = 40
+
 Weights = tuple[Value, ...]
 """A linear function of the continuous parents: its constant, then a slope for each."""
 
@@ -70,7 +72,8 @@ class Learned(Gaussian):
             Row(Prob((Var(node.name),), (*given, *continuous)), (("=", Call("N", row)),))
             for row, given in zip(self.rows, row_events(discrete_among(parents)), strict=True)
         )
-        return [Equations(rows, worked=True)]
+        sums = [self.sums.grid(discrete_among(parents))] if len(rows) <= _MOST_ROWS_OF_SUMS else []
+        return [*sums, Equations(rows, worked=True)]
 
 
 @dataclass(frozen=True, kw_only=True)

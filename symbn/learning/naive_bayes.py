@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -14,7 +15,7 @@ from symbn.learning.cells import MISSING, is_number, number_with
 from symbn.learning.columns import Column, Columns, Wanted, folded, tidied
 from symbn.model.data import Unread
 from symbn.syntax.statements import Declare, Distribute, Edges, Statement
-from symbn.terms.names import name_text, natural_key, split_index
+from symbn.terms.names import name_text, natural_key, split_index, state_text
 from symbn.terms.numerals import decimal_term
 from symbn.terms.text import text
 
@@ -46,10 +47,21 @@ def naive_bayes_statements(
         if split_index(name)[1] is not None:
             raise SymbnError(f"the column {name} is named like one of a sequence; rename it", columns.source)
         states = () if name in continuous else _states(name, columns)
+        notes += _look_alikes(name, states)
         statements += [Declare(name, states), *([] if states else [Distribute(name, "N", ())])]
     statements += [Edges((target, name), ((target, name),)) for name in others]
     kept = replace(columns, by_name={name: columns.by_name[name] for name in (target, *others)})
     return [*statements, replace(data, source=lambda wanted: kept)], notes
+
+
+def _look_alikes(name: str, states: Sequence[str]) -> list[str]:
+    """States that differ only by a mark at the end, or by the form of their letters, may be slips."""
+    first: dict[str, str] = {}
+    return [
+        f"{name_text(name)} has both {state_text(other)} and {state_text(state)} as states"
+        for state in states
+        if (other := first.setdefault(unicodedata.normalize("NFKC", state).rstrip(".,;:!\0"), state)) != state
+    ]
 
 
 def _filled(column: Column) -> list[str]:

@@ -22,7 +22,7 @@ from symbn.model.table import Table
 from symbn.prose import counted
 from symbn.syntax.statements import Ask, Assign, Declare, Directive, Distribute, Edges, Statement
 from symbn.terms.names import name_text
-from symbn.terms.types import Phrase, Prob, Question, Symbol, Term
+from symbn.terms.types import Call, Phrase, Prob, Question, Symbol, Term
 from symbn.terms.walk import subterms, symbols_in
 
 _ABOUT_DATA = ("likelihood", "posterior", "estimate", "bayes factor", "best structure", "with prior")
@@ -60,7 +60,11 @@ def with_new_data(statements: Sequence[Statement], data: Unread, prior: Term | N
 
 
 def prior_statements(prior: Term | None) -> list[Statement]:
-    return [] if prior is None else [Directive("prior", (prior,), place="the prior")]
+    if prior is None:
+        return []
+    stated = Directive("prior", (prior,), place="the prior")
+    family, arguments = family_of(stated)
+    return [replace(stated, arguments=(Call(family, arguments),)) if arguments == (prior,) else stated]
 
 
 def without_data(network: Network) -> Network:

@@ -17,7 +17,7 @@ from symbn.exact.values import is_zero, value_of
 from symbn.graph.order import ancestors_in_order
 from symbn.learning.counted import Counted, row_events
 from symbn.learning.priors import is_row, row_priors
-from symbn.learning.sample import sample_of
+from symbn.learning.sample import Sample, sample_of
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.terms.names import name_text
@@ -53,17 +53,22 @@ def observed_variables(network: Network) -> list[str]:
 
 
 def family_counts(network: Network, name: str, parents: Sequence[str]) -> Sequence[Value]:
-    node, sample = network.node(name), sample_of(network)
+    node = network.node(name)
     if isinstance(node.law, Counted) and tuple(parents) == node.parents:
         return node.law.counts
+    return list(map(Fraction, whole_cases(network, [name, *parents]).counts([*parents, name])))
+
+
+def whole_cases(network: Network, names: Sequence[str]) -> Sample:
+    sample = sample_of(network)
     if sample is None:
         raise SymbnError(
-            'another graph needs whole cases, and not only each table\'s counts: give `data "FILE"`, '
+            'this needs whole cases, and not only each table\'s counts: give `data "FILE"`, '
             "or counts such as count(A=0, B=1) = 3"
         )
-    if missing := [other for other in (name, *parents) if other not in sample.codes]:
+    if missing := [other for other in names if other not in sample.codes]:
         raise SymbnError(f"the data has no column for {listed(map(name_text, missing))}, and this needs it")
-    return list(map(Fraction, sample.counts([*parents, name])))
+    return sample
 
 
 def scored_rows(network: Network, name: str, parents: Sequence[str]) -> list[ScoredRow]:

@@ -18,8 +18,8 @@ from typing import TypeVar
 from symbn import limits
 from symbn.errors import SymbnError
 from symbn.learning.family_scores import UNIT, Factorials, FamilyScores, combined, compared
-from symbn.learning.sample import Sample, sample_of
-from symbn.learning.scores import Family, family_counts, observed_variables
+from symbn.learning.sample import Sample
+from symbn.learning.scores import Family, learned_table, observed_variables, whole_cases
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.progress import tracked
@@ -44,12 +44,9 @@ def optimum(network: Network) -> Optimum:
     limits.STRUCTURE.check(len(names), "the search for the best structure")
     if len(names) < 2:
         raise SymbnError("a structure needs two variables or more")
-    sample = sample_of(network)
-    if sample is None:
-        family_counts(network, names[0], names)  # refuses
-    assert sample
+    sample = whole_cases(network, names)
     nodes = [network.node(name) for name in names]
-    key = tuple((node.name, getattr(node.law, "stated_priors", None)) for node in nodes)
+    key = tuple((node.name, learned_table(node).stated_priors) for node in nodes)
     if key not in sample.searches:
         search = Search(nodes, sample)
         sample.searches[key] = Optimum(tuple(map(search.graph, search.best_graphs())), search)

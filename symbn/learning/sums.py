@@ -21,7 +21,7 @@ from symbn.learning.counted import count_value, row_events
 from symbn.learning.sample import Sample, group_totals
 from symbn.model.node import Node
 from symbn.model.rows import cell_of, mention
-from symbn.prose import Grid, Inline
+from symbn.prose import Grid, Inline, Prose
 from symbn.syntax.statements import Assign, Statement
 from symbn.terms.binding import cell_index
 from symbn.terms.names import name_text
@@ -67,12 +67,12 @@ class Sums:
         if len(places) <= _MOST_SUMS_ACROSS:
             rows = tuple((*given, *row) for given, row in zip(states, sums, strict=True))
             return Grid((*names, *((head,) for head in heads)), rows)
-        rows = tuple(
+        lines: tuple[tuple[Prose, ...], ...] = tuple(
             (*given, (head,), value)
             for given, row in zip(states, sums, strict=True)
             for head, value in zip(heads, row, strict=True)
         )
-        return Grid((*names, ("sum",), ("value",)), rows)
+        return Grid((*names, ("sum",), ("value",)), lines)
 
 
 def summed(variables: Sequence[str], discrete: Sequence[Node], sample: Sample, numbers: Sequence[Numbers]) -> Sums:

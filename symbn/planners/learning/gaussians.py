@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symbn.errors import SymbnError
 from symbn.learning.conjugate import UnknownMean, UnknownPrecision, matrix_term, vector_term
-from symbn.learning.least_squares import discrete_among, mean_term, short_form
+from symbn.learning.least_squares import mean_term, short_form
 from symbn.model.network import Network
 from symbn.planners.kind import Kind
 from symbn.planners.learning.tables import distribution_in_python
@@ -27,16 +27,12 @@ from symbn.terms.walk import variables_in
 
 _MOST_ESTIMATES_SHOWN = 12
 _MOST_WEIGHTS_SHOWN = 5
-_MOST_ROWS_SHOWN = 40
 
 
 def _estimate(proof: Proof, term: Term) -> Lemma:
     network, name = proof.network, asked_estimate(term)
-    (law, rows), found, y = fitted_rows(network, name), estimates(network, name), Var(name)
-    discrete = discrete_among([network.node(parent) for parent in network.parents(name)])
-    if len(rows) <= _MOST_ROWS_SHOWN:
-        proof.say("All that the fit needs from the cases is their number and these sums:")
-        proof.add(law.sums.grid(discrete))
+    (law, _), found, y = fitted_rows(network, name), estimates(network, name), Var(name)
+    proof.say("The fit needs only the number of cases, and the sums of their values and products.")
     weighted = next((regression for one, regression in found.items() if one.name == "fitted_weights"), None)
     if weighted:
         if len(weighted.rows) == 1 and not any((mean := law.means[weighted.rows[0]]).known):

@@ -274,7 +274,8 @@ def dirichlet_mean(use: Use) -> Rewrite:
 
 
 def with_priors(network: Network) -> list[str]:
-    names = [name for name in network.all_variables() if any(getattr(network.node(name).law, "priors", ()))]
+    laws = {name: network.node(name).law for name in network.all_variables()}
+    names = [name for name, law in laws.items() if isinstance(law, Counted) and any(law.priors)]
     if not names:
         raise SymbnError(f"no table is learned with a prior; give the model data or counts, and {ADVICE}")
     return names
