@@ -122,6 +122,18 @@ def test_a_story_may_only_quote_entries(run, tmp_path):
     assert (status, f"{model}:2: {{P(B=1)}}" in message) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("source", "sentence"),
+    [
+        ("a -> b", "Each variable has 2 states."),
+        ("a: K states\nb: x, y, z\nc: 3 states\na -> b -> c", "a has K states; b and c have 3 states."),
+        ("hidden a\na -> b", "a is never observed."),
+    ],
+)
+def test_the_sheet_states_what_its_questions_rest_on(source, sentence):
+    assert sentence in str(symbn.solve(symbn.parse(source), "parameters"))
+
+
 def test_a_verdict_follows_the_formal_question():
     page = " ".join(str(symbn.solve(symbn.load(GRASS))).split())
     assert "Is S _|_ N | W? No." in page

@@ -6,11 +6,12 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from symbn.model.network import Network
+from symbn.model.slices import subject_of, time_of
 from symbn.prose import Block, Equations, Paragraph, Prose, joined
 from symbn.render.blocks import mapped, mapped_prose, on_terms, terms_in
 from symbn.render.elision import elided, elided_items
 from symbn.terms.text import text
-from symbn.terms.types import Call, Factor, Phrase, Prob, Sum, Symbol, Term, Var, as_vars
+from symbn.terms.types import Call, Factor, Phrase, Prob, Span, Sum, Symbol, Term, Var, as_vars
 from symbn.terms.walk import rewritten, subterms
 
 _FEWEST_EVENTS = 4
@@ -26,6 +27,10 @@ class Abbreviations:
         self._named: list[tuple[str, tuple[Term, ...]]] = []
         self._used: dict[str, None] = {}
         self._explained = 0
+        self._evidence, self._stretch_explained = "", False
+        self._steps: dict[Term, int] = {}
+        """The time step of each piece of the named evidence."""
+        self._stretches: dict[Span, None] = {}
         parts = [part for term in (question, *terms_in(*solution)) for part in subterms(term)]
         taken = {part.name for part in parts if isinstance(part, Symbol | Factor)}
         if isinstance(question, Phrase):
@@ -39,13 +44,15 @@ class Abbreviations:
         printed = elided_items(evidence)
         is_long = len(printed) >= _FEWEST_EVENTS and len(text(elided(question))) > _LONGEST_QUESTION
         if is_long and not all(isinstance(event, Var) for event in evidence):
-            self._named.append((next(_fresh("e", network, taken)), evidence))
+            self._named.append((letter := next(_fresh("e", network, taken)), evidence))
+            self._evidence, self._steps = letter, {event: _step_of(network, event) for event in evidence}
         sums = {frozenset(part.variables): part.variables for part in parts if isinstance(part, Sum)}
         letters = _fresh("hzu", network, taken)
         for variables in sorted(sums.values(), key=len):
             if len(elided_items(self._shorter(as_vars(variables)))) > _LONGEST_SUM:
                 self._named.insert(0, (next(letters), as_vars(variables)))
         self._used.clear()
+        self._stretches.clear()
 
     def in_prose(self, prose: Prose) -> tuple[Prose, tuple[Block, ...]]:
         """The text with the names, and a paragraph that explains them."""
@@ -62,7 +69,10 @@ class Abbreviations:
     def _explanation(self) -> Iterator[Paragraph]:
         fresh, self._explained = list(self._used)[self._explained :], len(self._used)
         members = dict(self._named)
-        clauses = [(Symbol(name), " stands for ", *joined(members[name], ", ")) for name in fresh]
+        clauses: list[Prose] = [(Symbol(name), " stands for ", *joined(members[name], ", ")) for name in fresh]
+        if self._stretches and not self._stretch_explained:
+            span, self._stretch_explained = next(iter(self._stretches)), True
+            clauses.append((span, " is the part of ", Symbol(span.base), f" from step {span.first} to {span.last}"))
         if clauses:
             yield Paragraph(("Here ", *joined(clauses, "; and ", "; "), "."))
 
@@ -89,7 +99,24 @@ class Abbreviations:
                 first = next(index for index, item in enumerate(items) if item in group)
                 items = [*items[:first], Symbol(name), *(item for item in items[first:] if item not in group)]
                 self._used[name] = None
-        return tuple(items)
+        return self._with_a_stretch(items)
+
+    def _with_a_stretch(self, items: Sequence[Term]) -> tuple[Term, ...]:
+        """All the evidence of a run of time steps is e with a range."""
+        times = [self._steps[item] for item in items if item in self._steps]
+        if len(times) < _FEWEST_EVENTS or (first := min(times)) < 0:
+            return tuple(items)
+        last = max(times)
+        if len(times) < sum(first <= time <= last for time in self._steps.values()):
+            return tuple(items)
+        span = Span(self._evidence, str(first), str(last))
+        self._used[self._evidence] = self._stretches[span] = None
+        return (*(item for item in items if item not in self._steps), span)
+
+
+def _step_of(network: Network, event: Term) -> int:
+    name = subject_of(network, event)
+    return time_of(network, name) if name and not isinstance(event, Var) else -1
 
 
 def _fresh(letters: str, network: Network, taken: set[str]) -> Iterator[str]:

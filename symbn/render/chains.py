@@ -12,9 +12,9 @@ from symbn.prose import Block, Cite, Equations, Grid, Paragraph, Prose, Row, cou
 from symbn.render.figures import (
     LONGEST_IN_ANSWER,
     LONGEST_IN_WORKING,
-    MOST_EXPONENTIALS_IN_WORKING,
     decimal_form,
     exponentials,
+    is_irrational,
     readable,
 )
 from symbn.render.notation import numbers_respelt
@@ -113,7 +113,7 @@ def _rows(left: Term, lines: list[tuple[Term, Prose]], is_answer: bool, style: S
         if not _is_short(line, _MOST_PARTS_IN_FORMULA) and not (last and exponentials(line)):
             continue
         digits = style.digits + (0 if boxed else _EXTRA_WORKING_DIGITS)
-        if last and not boxed and exponentials(line) > MOST_EXPONENTIALS_IN_WORKING:
+        if last and not boxed and is_irrational(line) and readable(line, LONGEST_IN_WORKING, 1)[1]:
             shown, rounded = rounded_constant(line, digits), True
         else:
             shown, rounded = readable(line, LONGEST_IN_ANSWER if boxed else LONGEST_IN_WORKING, digits)
@@ -168,7 +168,9 @@ def _grid(left: Term, table: Cases, is_answer: bool, style: Style) -> Grid:
     """The last variable runs across, if its states are few and it is not alone."""
 
     def figure(value: Term) -> Prose:
-        if exponentials(value) and not (is_answer and _is_short(value)):
+        if is_irrational(value) and not (
+            is_answer and _is_short(value) and not readable(value, LONGEST_IN_WORKING, 1)[1]
+        ):
             return ("≈ ", rounded_constant(value, style.digits + _EXTRA_WORKING_DIGITS))
         if not _is_short(value):
             return ("too long to print",)

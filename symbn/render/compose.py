@@ -38,7 +38,7 @@ from symbn.render.pictures.positions import positions_of
 from symbn.render.style import Style
 from symbn.render.wording import story, worded
 from symbn.terms.numerals import as_fraction
-from symbn.terms.types import Term, as_vars
+from symbn.terms.types import Phrase, Term, as_vars
 
 _ROUTES = {"bayes": "by Bayes' rule", "joint": "from the joint distribution", "normalising": "by normalising"}
 _MOST_CONDITIONS_SHOWN = 12
@@ -89,7 +89,10 @@ def compose(
         style = replace(style, pictures="none")
     observed = [observed_in(worked.question.term) for worked in solutions]
     always_observed = [name for names in observed[:1] for name in names if all(name in other for other in observed)]
-    model = [*story(network), *model_blocks(network, always_observed, style.solutions)]
+    counting = any(
+        isinstance(term := each.question.term, Phrase) and term.words[0] == "parameters" for each in solutions
+    )
+    model = [*story(network), *model_blocks(network, always_observed, style.solutions, counting)]
     problems = [
         _problem(network, worked, f"({part_letters(index)})" if len(solutions) > 1 else "", style, folding)
         for index, worked in enumerate(solutions)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from symbn.exact.decimals import rounded
 from symbn.exact.values import is_arithmetic
 from symbn.terms.numerals import as_fraction, decimal_places, decimal_term, decimal_text, integer_text
+from symbn.terms.text import text
 from symbn.terms.types import Add, Call, Div, Mul, Neg, Number, Term
 from symbn.terms.walk import rewritten, subterms, symbols_in
 
@@ -14,7 +15,8 @@ LONGEST_IN_WORKING = 10
 LONGEST_IN_ANSWER = 24
 """Digits in a numeral, or in either half of a fraction."""
 
-MOST_EXPONENTIALS_IN_WORKING = 4
+_LONGEST_CONSTANT_IN_WORKING = 100
+"""In characters."""
 _MOST_EXPONENTIALS = 12
 _MOST_EXACT_PLACES = 7
 
@@ -36,9 +38,20 @@ def readable(term: Term, longest: int, digits: int) -> tuple[Term, bool]:
         changed = True
         return rounded(part, digits)
 
-    if exponentials(term) > (MOST_EXPONENTIALS_IN_WORKING if longest < LONGEST_IN_ANSWER else _MOST_EXPONENTIALS):
-        return _with_constants_rounded(term, digits, whole=longest >= LONGEST_IN_ANSWER), True
-    return rewritten(term, change), changed
+    shorter = rewritten(term, change)
+    count = exponentials(term)
+    in_answer = longest >= LONGEST_IN_ANSWER
+    is_dense = (
+        count > _MOST_EXPONENTIALS if in_answer else count > 1 and len(text(shorter)) > _LONGEST_CONSTANT_IN_WORKING
+    )
+    if is_dense or (changed and is_irrational(term)):
+        return _with_constants_rounded(term, digits, whole=in_answer), True
+    return shorter, changed
+
+
+def is_irrational(term: Term) -> bool:
+    """Whether it is a constant written with exp, log, sqrt or pi."""
+    return any(isinstance(part, Call) for part in subterms(term)) and is_arithmetic(term) and not symbols_in(term)
 
 
 def _is_unfinished_division(term: Term) -> bool:
@@ -49,7 +62,7 @@ def _is_unfinished_division(term: Term) -> bool:
 def exponentials(term: Term) -> int:
     """How many a constant has; 0 for anything else."""
     count = sum(isinstance(part, Call) and part.name == "exp" for part in subterms(term))
-    return count if count and is_arithmetic(term) and not symbols_in(term) else 0
+    return count if count and is_irrational(term) else 0
 
 
 def _with_constants_rounded(term: Term, digits: int, whole: bool) -> Term:
@@ -58,7 +71,7 @@ def _with_constants_rounded(term: Term, digits: int, whole: bool) -> Term:
         return rounded(term, digits)
 
     def factor(part: Term) -> Term:
-        return rounded(part, digits) if exponentials(part) else readable(part, LONGEST_IN_WORKING, digits)[0]
+        return rounded(part, digits) if is_irrational(part) else readable(part, LONGEST_IN_WORKING, digits)[0]
 
     def shaped(part: Term) -> Term:
         if isinstance(part, Add | Neg | Mul):

@@ -30,7 +30,10 @@ _WIDEST_HEADS = 48
 _MOST_STATES_ACROSS = 6
 
 
-def model_blocks(network: Network, observed: Sequence[str] = (), with_results: bool = True) -> list[Block]:
+def model_blocks(
+    network: Network, observed: Sequence[str] = (), with_results: bool = True, with_sizes: bool = False
+) -> list[Block]:
+    """`with_sizes` says that a question turns on the numbers of states, even if each is the usual two."""
     nodes = network.written_nodes
     if network.joint:
         return [*_legend(nodes), _long_table(network.joint.table, nodes, Prob(as_vars(network.joint.variables)))]
@@ -43,7 +46,7 @@ def model_blocks(network: Network, observed: Sequence[str] = (), with_results: b
     if size > _MOST_ROWS or (network.bare and len(edges) > _MOST_EDGES_LISTED):
         counts = f"The network has {counted(len(nodes), 'variable')} and {counted(len(edges), 'edge')}."
         return [Paragraph((counts,)), Picture(network, tuple(observed)), *introduction(network)]
-    blocks = [*_legend(nodes), *introduction(network)]
+    blocks = [*_legend(nodes, with_sizes), *introduction(network)]
     if edges or (nodes and network.bare):
         blocks.append(Picture(network, tuple(observed), in_words=_in_words(network, edges) if network.bare else ()))
     laws = [
@@ -97,11 +100,35 @@ def _in_words(network: Network, edges: Sequence[Arrows]) -> Prose:
     return ("The graph has the edges " if len(edges) > 1 else "The graph has the edge ", *joined(edges), ".", *lonely)
 
 
-def _legend(nodes: Sequence[Node]) -> list[Block]:
+def _legend(nodes: Sequence[Node], with_sizes: bool = False) -> list[Block]:
+    """What neither the picture nor the tables show."""
     repeating = {split_index(node.name)[0] for node in nodes if is_template(node.name)}
     nodes = [node for node in nodes if is_template(node.name) or split_index(node.name)[0] not in repeating]
-    labelled = [(Var(node.name), f" ({node.label})" if node.label else "") for node in nodes]
-    return [Paragraph(("The variables are ", *joined(labelled), "."))] if any(node.label for node in nodes) else []
+    said: list[Prose] = []
+    if any(node.label for node in nodes):
+        said.append(
+            (
+                "The variables are ",
+                *joined((Var(node.name), f" ({node.label})" * bool(node.label)) for node in nodes),
+                ".",
+            )
+        )
+    by_size: dict[Term, list[str]] = {}
+    for node in nodes:
+        if node.law is None and not node.continuous:
+            by_size.setdefault(node.size, []).append(node.name)
+    if by_size and (with_sizes or any(node.state_count for node in nodes)):
+        if [len(nodes)] == [len(names) for names in by_size.values()] != [1]:
+            said.append(("Each variable has ", *by_size, " states."))
+        else:
+            sizes = (
+                (*joined(as_vars(names)), " has " if len(names) == 1 else " have ", size, " states")
+                for size, names in by_size.items()
+            )
+            said.append((*joined(sizes, "; ", "; "), "."))
+    if hidden := [node.name for node in nodes if node.hidden]:
+        said.append((*joined(as_vars(hidden)), " is" if len(hidden) == 1 else " are", " never observed."))
+    return [Paragraph(joined(said, " ", " "))] if said else []
 
 
 def _run_blocks(network: Network, run: Run, counter: str) -> list[Block]:

@@ -105,7 +105,11 @@ def _broken(formula: str, first: str, rest: str) -> list[str]:
     """A long formula, broken before an operator: at a sum where there is one, else at a product."""
     lines = [first]
     for summand in re.split(r"(?= [-+=≈/] )", formula):
-        for piece in re.split(r"(?= \* )|(?<=\],)(?= \[)", summand) if len(summand) + len(rest) > _WIDTH else [summand]:
+        for piece in (
+            re.split(r"(?= \* )|(?<=\))(?=\*\()|(?<=\],)(?= \[)", summand)
+            if len(summand) + len(rest) > _WIDTH
+            else [summand]
+        ):
             if len(lines[-1]) + len(piece) > _WIDTH and lines[-1] != first:
                 lines.append(rest + piece.lstrip())
             else:
