@@ -302,6 +302,6 @@ def _at_once(plan: _Plan, rows: Sequence[int], columns: Sequence[int] | None) ->
     across = noises @ evidence.transposed()
     surprise = Matrix.column(map(as_number, seen)) - evidence @ sources if columns is None else -(evidence @ sources)
     try:
-        return asked @ sources + (asked @ across) @ ((evidence @ across).inverse() @ surprise)
+        return asked @ sources + (asked @ across) @ (evidence @ across).inverse() @ surprise
     except UndefinedError:
         return None

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, MutableMapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import cmp_to_key
+from itertools import compress
 from operator import itemgetter
 from typing import Any
 
@@ -59,7 +60,7 @@ def _is_in_symbols(value: Ratio) -> bool:
 def _polynomial(value: Ratio, bases: list[Any]) -> Any:
     """Built unevaluated, in the order that evaluating would give: a number first, and then by `Basic.compare`."""
     canonical, scale = cmp_to_key(sympy.Basic.compare), int(value.bottom.leading_coefficient())
-    terms = [(number, [pair for pair in enumerate(powers) if pair[1]]) for powers, number in monomials(value.top)]
+    terms = [(number, list(compress(enumerate(powers), powers))) for powers, number in monomials(value.top)]
     powers = {pair: bases[pair[0]] ** pair[1] for pair in {pair for _, pairs in terms for pair in pairs}}
     ranks = {pair: rank for rank, pair in enumerate(sorted(powers, key=lambda pair: canonical(powers[pair])))}
     constants, products = [], []
@@ -68,12 +69,12 @@ def _polynomial(value: Ratio, bases: list[Any]) -> Any:
         factors = [*([] if number == scale and pairs else [sympy.Rational(number, scale)]), *map(powers.get, pairs)]
         if pairs:
             guess = len(factors), number == scale, number, [ranks[pair] for pair in pairs]
-            products.append((guess, sympy.Mul(*factors, evaluate=False)))
+            products.append((guess, sympy.Mul._from_args(factors, is_commutative=True)))
         else:
             constants += factors
     # Sorting by `compare` is slow, unless what it is given is nearly in order.
     nearly = [product for _, product in sorted(products, key=itemgetter(0))]
-    return sympy.Add(*constants, *sorted(nearly, key=canonical), evaluate=False)
+    return sympy.Add._from_args([*constants, *sorted(nearly, key=canonical)], is_commutative=True)
 
 
 def to_sympy(term: t.Term, symbols: Mapping[str, Any]) -> Any:

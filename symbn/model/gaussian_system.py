@@ -82,7 +82,9 @@ class System:
     def evaluated(self, name: str) -> tuple[Affine, Quantity]:
         """A variable's mean given its parents, and its own variance, as values."""
         law = self.law(name)
-        if law.evaluated and law.inputs == tuple(self.law(parent).shape[0] for parent in self.network.parents(name)):
+        # A repeated law was read with one slice's parents, and a later slice's may differ in length.
+        lengths = (self.law(parent).shape[0] for parent in self.network.parents(name))
+        if law.evaluated and (not self.network.templates or law.inputs == tuple(lengths)):
             return law.evaluated[0]
         return affine(self.mean_of(name)), quantity_of(law.rows[0][1])
 
