@@ -9,10 +9,10 @@ from typing import Any
 import sympy
 
 from symbn.api.model import Model, network_of
-from symbn.api.results import python_condition, python_value
+from symbn.api.results import python_answer, python_condition, python_value
 from symbn.errors import SymbnError
 from symbn.files import read_text
-from symbn.planners.sheet import answer_of, solve_sheet
+from symbn.planners.sheet import solve_sheet
 from symbn.proof.checker import check_json
 from symbn.proof.derivation import Sheet
 from symbn.render.outputs import OUTPUTS
@@ -85,9 +85,7 @@ class Solution:
 
 def answer(model: Model, question: str) -> Any:
     """The exact answer to a question, with no steps planned."""
-    network = network_of(model)
-    asked, found = answer_of(network, _question(question))
-    return python_value(network, asked, found)
+    return python_answer(network_of(model), _question(question))
 
 
 def solve(model: Model, *questions: str, notation: str = "") -> Solution:

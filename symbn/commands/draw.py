@@ -15,6 +15,7 @@ from symbn.render.outputs import finished, format_of
 from symbn.render.pictures.alone import SUFFIXES, drawn
 from symbn.render.pictures.curves import answer_plot
 from symbn.render.pictures.marks import marked_picture
+from symbn.render.pictures.positions import positions_of
 from symbn.terms.types import Question
 
 
@@ -41,6 +42,7 @@ def draw(
         raise SymbnError('--plot needs a question, as in: symbn draw model.bn "P(X=1)" --plot')
     asked = None if question is None else read_question(question)
     network = read_model(model, lets, normalise, [asked] if asked else [])
+    positions_of(network, strict=True)
     block = _answering(network, asked, plot) if asked else Picture(network)
     with located(model):
         content = drawn(block, output_format, network.title)

@@ -8,7 +8,6 @@ from symbn.prose import Picture, Plot
 from symbn.render.latex import whole_document
 from symbn.render.pictures.dot import dot
 from symbn.render.pictures.plots import scene_of
-from symbn.render.pictures.positions import positions_of
 from symbn.render.pictures.svg import svg
 from symbn.render.pictures.tikz import tikz
 
@@ -25,7 +24,6 @@ def drawn(block: Picture | Plot, output_format: str, title: str = "") -> str:
         if block.network.joint or not nodes:
             raise SymbnError("a joint table has no graph to draw" if nodes else "the model has no variables")
         limits.PICTURE.check(sum(1 + len(node.parents) for node in nodes), "this picture")
-        positions_of(block.network, strict=not block.trail)
     elif output_format == "dot":
         raise SymbnError("DOT describes graphs, not plots; choose svg, tikz, latex or pdf")
     scene = scene_of(block)
