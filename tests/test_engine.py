@@ -6,12 +6,14 @@ import pickle
 import random
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from symbn import progress
 from symbn.engine import contraction, event_tables, schedule
+from symbn.engine.contraction import contracted
 from symbn.engine.discrete import distribution, moment, probability
 from symbn.engine.elimination import weights, witness
 from symbn.errors import LimitError, UndefinedError
@@ -223,3 +225,18 @@ def test_long_work_reports_its_progress():
 def test_a_network_still_pickles_once_it_has_been_used():
     network = parse_network("P(A=1) = p\nP(B=1 | A=1) = 0.5\nP(B=1 | A=0) = 0")
     assert answered(network, "P(B=1)") == answered(pickle.loads(pickle.dumps(network)), "P(B=1)") == parameter("p") / 2
+
+
+@given(st.randoms(use_true_random=False), st.sampled_from([1, 64, 300]), st.sampled_from([0.05, 0.5, 1]), st.booleans())
+def test_packed_rows_multiply_as_plain_matrices_do(generator, bits, density, turned):
+    generator = random.Random(generator.getrandbits(32))
+
+    def table(variables, shape, length):
+        # Cells at their largest would overflow a slot that is one bit too short.
+        values = [generator.choice([2**length - 1, 2**length - 1, 1]) for _ in range(math.prod(shape))]
+        cells = [value * (generator.random() < density) for value in values]
+        return variables, np.array(cells, object).reshape(shape), None
+
+    sides = [table(("s", "r", "i"), (2, 40, 15), bits), table(("c", "i", "s"), (30, 15, 2), 7)]
+    variables, product, _ = contracted(sides[::-1] if turned else sides, {"s", "r", "c"}, naturals=True)
+    assert (product == np.einsum(f"sri,cis->{''.join(variables)}", sides[0][1], sides[1][1])).all()

@@ -9,10 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from symbn.engine.packing import packed, time_when_packed, unpacked
 from symbn.engine.potentials import Array, Potential
+from symbn.engine.product_tree import time_to_multiply
 
-_MOST_CELLS_MULTIPLIED_PLAINLY = 2000
+_MOST_CELLS_MULTIPLIED_PLAINLY = 3000
 _FEWEST_ZEROS_TO_SKIP = 4000
+_FEWEST_TERMS_TO_PACK = 3
 _LETTERS = string.ascii_letters
 _MOST_DENSITY_TO_SKIP_ZEROS = 0.7
 
@@ -24,10 +27,13 @@ def operand(potential: Potential) -> Operand:
     return potential[:3]
 
 
-def contracted(operands: Sequence[Operand], kept: Collection[str]) -> Operand:
-    """The product of the tables, summed over the variables that are not kept. Each kept one is in some table."""
+def contracted(operands: Sequence[Operand], kept: Collection[str], naturals: bool = False) -> Operand:
+    """The product of the tables, summed over the variables that are not kept. Each kept one is in some table.
+
+    `naturals` promises that no cell is a polynomial or is negative.
+    """
     if len(operands) == 2 and _is_large(operands[0], operands[1]):
-        return _as_matrices(operands[0], operands[1], kept)
+        return _as_matrices(operands[0], operands[1], kept, naturals)
     # Real networks take hundreds of tiny steps, so this is written for speed.
     labels = dict(zip(kept, _LETTERS))  # noqa: B905
     subscripts = ""
@@ -60,7 +66,7 @@ def _boxed(value: Any) -> Array:
     return box
 
 
-def _as_matrices(first: Operand, second: Operand, kept: Collection[str]) -> Operand:
+def _as_matrices(first: Operand, second: Operand, kept: Collection[str], naturals: bool) -> Operand:
     """A stack of matrix products, one for each state of the variables that both tables have and keep."""
     (own, left, in_left), (other, right, in_right) = first, second
     stack = [name for name in own if name in other and name in kept]
@@ -71,7 +77,7 @@ def _as_matrices(first: Operand, second: Operand, kept: Collection[str]) -> Oper
         first, second = (
             contracted([side], [name for name in side[0] if name in kept or name in inner]) for side in (first, second)
         )
-        return _as_matrices(first, second, kept)
+        return _as_matrices(first, second, kept, naturals)
     sizes = dict(zip(own + other, left.shape + right.shape, strict=True))
     depth, length = math.prod(sizes[name] for name in stack), math.prod(sizes[name] for name in inner)
 
@@ -81,29 +87,59 @@ def _as_matrices(first: Operand, second: Operand, kept: Collection[str]) -> Oper
     in_left = stacked(left.astype(bool) if in_left is None else in_left, own, rows)
     in_right = stacked(right.astype(bool) if in_right is None else in_right, other, columns)
     left, right = stacked(left, own, rows), stacked(right, other, columns)
-    left_density, right_density = np.count_nonzero(in_left) / left.size, np.count_nonzero(in_right) / right.size
-    density, products = min(left_density, right_density), left.size * right.shape[1]
-    if (
-        density > _MOST_DENSITY_TO_SKIP_ZEROS
-        or (1 - density) * products < _FEWEST_ZEROS_TO_SKIP
-        or left.dtype.kind == right.dtype.kind != "O"
-    ):
-        product = np.matmul(left, right.swapaxes(1, 2))
-    elif left_density <= right_density:
-        product = _skipping_zeros(left, right, in_left)
+    one, two = _Side(left, in_left, rows), _Side(right, in_right, columns)
+    if two.density < one.density:
+        one, two = two, one
+    if naturals and left.dtype.kind == right.dtype.kind == "O" and (packing := _packing(one, two)):
+        one, two, slot = packing
+        product = unpacked(_product(one, packed(two.array, slot)), slot, two.array.shape[1])
     else:
-        product, rows, columns = _skipping_zeros(right, left, in_right), columns, rows
-    variables = (*stack, *rows, *columns)
+        product = _product(one, two.array)
+    variables = (*stack, *one.outer, *two.outer)
     return variables, product.reshape([sizes[name] for name in variables]), None
 
 
+class _Side:
+    """One of the two stacks of matrices, whose last axis is the one summed over."""
+
+    def __init__(self, array: Array, support: Array, outer: list[str]) -> None:
+        self.array, self.support, self.outer = array, support, outer
+        self.density = np.count_nonzero(support) / array.size
+
+
+def _packing(one: _Side, two: _Side) -> tuple[_Side, _Side, int] | None:
+    """The side to leave as it is, the side to pack, and the bits for each cell; None if packing would not pay."""
+    (_, rows, inner), columns = one.array.shape, two.array.shape[1]
+    if inner < _FEWEST_TERMS_TO_PACK or min(rows, columns) < _FEWEST_TERMS_TO_PACK:
+        return None
+    bits, other_bits = (int(side.array.max()).bit_length() for side in (one, two))
+    plain = rows * inner * columns * one.density * (time_to_multiply(bits, other_bits) + 20)
+    forwards = time_when_packed(rows, inner, columns, one.density, bits, other_bits)
+    backwards = time_when_packed(columns, inner, rows, two.density, other_bits, bits)
+    if plain < min(forwards, backwards):
+        return None
+    slot = bits + other_bits + inner.bit_length()
+    return (one, two, slot) if forwards <= backwards else (two, one, slot)
+
+
+def _product(side: _Side, other: Array) -> Array:
+    zeros = (1 - side.density) * side.array.size * other.shape[1]
+    if (
+        side.density > _MOST_DENSITY_TO_SKIP_ZEROS
+        or zeros < _FEWEST_ZEROS_TO_SKIP
+        or side.array.dtype.kind == other.dtype.kind != "O"
+    ):
+        return np.matmul(side.array, other.swapaxes(1, 2))
+    return _skipping_zeros(side.array, other, side.support)
+
+
 def _skipping_zeros(sparse: Array, other: Array, support: Array) -> Array:
-    """Rows with the same number of non-zero cells are packed together, so that they too make one stack of products."""
+    """Rows with the same number of non-zero cells are gathered, so that they too make one stack of products."""
     product = np.zeros((*sparse.shape[:2], other.shape[1]), object)
     counts = support.sum(2)
     for count in np.flatnonzero(np.bincount(counts.ravel())[1:]) + 1:
         layers, rows = np.nonzero(counts == count)
         places = np.nonzero(support[layers, rows])[1].reshape(-1, count)
-        packed = sparse[layers[:, None], rows[:, None], places]
-        product[layers, rows] = np.matmul(packed[:, None, :], other[layers[:, None], :, places])[:, 0]
+        gathered = sparse[layers[:, None], rows[:, None], places]
+        product[layers, rows] = np.matmul(gathered[:, None, :], other[layers[:, None], :, places])[:, 0]
     return product

@@ -134,7 +134,7 @@ def _eliminated(potentials: Sequence[Potential], kept: Sequence[str], atoms: Ato
     else:
         tables = dict(enumerate(map(operand, potentials)))
         for number, step in enumerate(reported(steps), len(tables)):
-            tables[number] = contracted(list(map(tables.pop, step.operands)), step.variables)
+            tables[number] = contracted(list(map(tables.pop, step.operands)), step.variables, naturals=True)
         (final,) = tables.values()
     return with_plain_integers(_in_order(final, kept))
 
@@ -155,7 +155,7 @@ def _on_polynomials(potentials: Sequence[Potential], steps: Sequence[Step], atom
         if symbolic[-1]:
             tables[number] = guard.contracted(operands, step.variables, bits[-1])
         else:
-            tables[number] = contracted(operands, step.variables)
+            tables[number] = contracted(operands, step.variables, naturals=True)
     return tables.popitem()[1]
 
 
