@@ -16,7 +16,7 @@ from symbn.checking import findings
 from symbn.checking.answers import check_one_answer
 from symbn.checking.reading import answer_side, check_work
 from symbn.checking.vocabulary import Vocabulary
-from symbn.checking.work import side_of
+from symbn.checking.work import side_of, unreadable
 from symbn.errors import SymbnError
 from symbn.exact.sympy_bridge import value_to_sympy
 from symbn.files import read_text
@@ -92,12 +92,15 @@ def check_answer(model: Model, question: str, answer: Any, *, digits: int = 1) -
     """
     network, asked = network_of(model), parse_question(question)
     vocabulary = Vocabulary(network)
-    if isinstance(answer, str | Verdict):
-        side = answer_side(str(answer))
-    elif isinstance(answer, Mapping):
-        side = side_of("=", _cells(model, asked.term, answer))
-    else:
-        side = side_of("=", term_from(answer, {}))
+    try:
+        if isinstance(answer, str | Verdict):
+            side = answer_side(str(answer))
+        else:
+            side = side_of(
+                "=", _cells(model, asked.term, answer) if isinstance(answer, Mapping) else term_from(answer, {})
+            )
+    except SymbnError as error:
+        side = unreadable(1, "", error.cause)
     return Report(check_one_answer(vocabulary, asked, side, digits), network.symbols)
 
 

@@ -91,7 +91,7 @@ def _cells(network: Network, right: t.Cases, given: t.Term) -> list[t.Term] | No
 
 def _same_answer(right: t.Term, given: t.Term) -> bool:
     """Verdicts, sets, assignments, graphs and matrices: order counts only in a matrix."""
-    if text(right) == text(given):
+    if text(right).replace(" ", "") == text(given).replace(" ", ""):
         return True
     if is_arithmetic(right) and is_arithmetic(given):
         return same(value_of(right), value_of(given))

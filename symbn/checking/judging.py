@@ -204,7 +204,8 @@ class _Judge:
     def assignment(self, side: Side, name: t.Term, rest: Sequence[Side]) -> tuple[None, Sequence[Side]]:
         """`G = 0` is an event, and claims nothing."""
         if isinstance(name, t.Var) and len(rest) == 1 and self.vocabulary.network.node(name.name).states:
-            event = t.Compare("=", t.Symbol(name.name), rest[0].readings(self.vocabulary)[0])
+            state = rest[0].readings(self.vocabulary)[0]
+            event = t.Compare("=", t.Symbol(name.name), state.items[0] if isinstance(state, t.Items) else state)
             if isinstance(meaning(self.vocabulary, t.Prob((event,))).children()[0], t.Is):
                 return None, ()
         raise SymbnError(f"this gives {text(name)} a value, which is a supposition and not a claim")
@@ -251,7 +252,7 @@ class _Judge:
 
 def _explained(steps: Steps, ruling: Ruling, start: t.Term, previous: t.Term, line: t.Term) -> Fault:
     assert ruling.fault is not None
-    slip = likely_slip(steps.examiner, ruling.difference, start, previous, line) if ruling.difference else None
+    slip = likely_slip(steps.examiner, start, previous, line) if ruling.mendable else None
     askable = isinstance(start, t.Prob) or (isinstance(start, t.Call) and start.name in MOMENTS)
     return replace(ruling.fault, slip=slip, question=text(start) if askable else None)
 

@@ -277,7 +277,7 @@ class _Shorthand:
         if (state := state_named(node, term)) is not None or not isinstance(term, t.Symbol):
             return state
         alike = [state for state in node.states if key(state) in (key(term.name), f"+{key(term.name)}")]
-        if not alike and term.name not in self.network:
+        if not alike and term.name not in self.network and self.vocabulary.variable_like(term.name) != variable:
             truth = next((words for words in _TRUTHS if term.name.lower() in words), ())
             alike = [state for state in node.states if state.lower() in truth and len(node.states) == 2]
         return alike[0] if len(alike) == 1 else None

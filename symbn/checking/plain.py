@@ -19,6 +19,7 @@ _RELATION = r":=|<=|>=|!=|~=|==|=(?!>)|[<>≈≤≥≠∝≔~]"
 _MARK = re.compile(rf"{_QUOTED}|=>|(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<relation>{_RELATION})")
 _COMMENT = re.compile(rf"({_QUOTED})|#.*")
 _CARRIES_ON = re.compile(r"[+*/×·⋅÷]|[-−–]\s")
+_EVENTS = re.compile(r"\s*[^\W\d][\w\[\]]*\s*=[^=]*(,|$)")
 _INDEPENDENCE = re.compile(r"_\|_|[⊥⫫⟂]")
 
 
@@ -49,7 +50,7 @@ def _sides(lines: list[tuple[int, str]]) -> Iterator[Side]:
         start = 0
         for mark in () if claim else _MARK.finditer(line):
             depth += bool(mark["open"]) - bool(mark["close"])
-            if mark["relation"] and depth <= 0:
+            if mark["relation"] and depth <= 0 and not (relation == ":=" and _EVENTS.match(line, start)):
                 parts.append((number, line[start : mark.start()]))
                 if relation or any(part.strip() for _, part in parts):
                     yield _side(relation, parts)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from symbn import limits
 from symbn.checking import digits
 from symbn.checking.claims import joining_path
-from symbn.checking.comparing import Difference, Examiner, compared
+from symbn.checking.comparing import Examiner, compared
 from symbn.checking.findings import Slip, term_text
 from symbn.errors import SymbnError
 from symbn.exact.values import is_arithmetic, is_operation, same, value_of
@@ -29,29 +30,26 @@ _MOST_ENTRIES_SEARCHED = 200
 _MOST_PARTS = 600
 
 
-def likely_slip(examiner: Examiner, where: Difference, start: t.Term, previous: t.Term, line: t.Term) -> Slip | None:
+def likely_slip(examiner: Examiner, start: t.Term, previous: t.Term, line: t.Term) -> Slip | None:
     if sum(1 for _ in subterms(line)) > _MOST_PARTS:
         return None
-    search = _Search(where.world.network, start, previous, line)
-    kinds = (
-        search.independence,
-        search.turned_round,
-        search.wrong_row,
-        search.extra_factor,
-        search.normalisation,
-        search.missing_factor,
-    )
-    spent = 0
-    for kind in kinds:
-        for mended, slip in itertools.islice(kind(), _MOST_MENDS_OF_A_KIND):
-            try:
-                if compared(where.world, "=", start, mended).holds and examiner.compare("=", start, mended).holds:
+    with suppress(SymbnError):
+        world = examiner.world_for(start, previous, line)
+        search = _Search(world.network, start, previous, line)
+        kinds = (search.independence, search.turned_round, search.wrong_row, search.extra_factor)
+        mends = (
+            itertools.islice(kind(), _MOST_MENDS_OF_A_KIND)
+            for kind in (*kinds, search.normalisation, search.missing_factor)
+        )
+        spent = 0
+        for mended, slip in itertools.chain.from_iterable(mends):
+            with suppress(SymbnError):
+                if compared(world, "=", start, mended).holds and examiner.compare("=", start, mended).holds:
                     return slip
-            except SymbnError:
-                pass
-            if (spent := spent + where.world.spent) > limits.CHECKING.value:
+            if (spent := spent + world.spent) > limits.CHECKING.value // 10:
                 return None
-    return search.mistaken_for(examiner) if digits.decimal_in(line) or as_fraction(line) is not None else None
+        return search.mistaken_for(examiner) if search.is_numeral else None
+    return None
 
 
 class _Search:
@@ -63,6 +61,8 @@ class _Search:
         ]
         above = (part for term in (previous, start) for _, part in _parts(term))
         self.above = list({part: None for part in above if isinstance(part, t.Prob) and _is_simple(part)})
+        events = (event for part in self.above for event in part.children())
+        self.stated = {event.variable: event.state for event in events if isinstance(event, t.Is)}
         self.is_numeral = digits.decimal_in(line) is not None or as_fraction(line) is not None
 
     def independence(self) -> Iterator[Mend]:
@@ -79,8 +79,7 @@ class _Search:
                 yield from self._assuming(path, part, right, extra, part.given)
             for index, event in enumerate(part.given):
                 rest = part.given[:index] + part.given[index + 1 :]
-                if any(_alike(t.Prob(part.events, rest), other) for other in self.above):
-                    yield from self._assuming(path, part, t.Prob(part.events, rest), (event,), rest)
+                yield from self._assuming(path, part, t.Prob(part.events, rest), (event,), rest)
 
     def _assuming(
         self, path: Path, wrong: t.Prob, right: t.Prob, other: tuple[t.Term, ...], given: tuple[t.Term, ...]
@@ -127,7 +126,7 @@ class _Search:
         names = [] if network.joint else network.ancestors(variables_in(self.previous, self.start))
         whole = [t.Prob((t.Var(name),), t.as_vars(network.parents(name))) for name in names]
         seen = set()
-        for pattern in (*filter(network.is_entry, self.above), *whole):
+        for pattern in (*filter(network.is_entry, self.above), *(bound(table, self.stated) for table in whole), *whole):
             free = free_variables(pattern)
             if network.joint or isinstance(network.node(variables_in(pattern)[0]).law, Table):
                 for states in assignments(free, [network.states(name) for name in free]):
@@ -181,13 +180,10 @@ class _Search:
     def _factors_in_sight(self) -> list[t.Term]:
         above = [part for _, part in _parts(self.previous) if not is_operation(part) or isinstance(part, t.Number)]
         here = {part for _, part in self.parts}
-        stated = {
-            event.variable: event.state for part in self.above for event in part.children() if isinstance(event, t.Is)
-        }
         names = [] if self.network.joint else variables_in(self.start, self.line)
         tables = (t.Prob((t.Var(name),), t.as_vars(self.network.parents(name))) for name in names)
         marginals = (t.Prob((event,)) for part in self.above for event in part.children())
-        found = [*above, *(bound(table, stated) for table in tables), *marginals]
+        found = [*above, *(bound(table, self.stated) for table in tables), *marginals]
         if is_arithmetic(self.line):
             found += (entry for entry, _, _ in itertools.islice(self._entries(), 24))
         return sorted({part: None for part in found if part != self.start}, key=here.__contains__)

@@ -33,8 +33,8 @@ class Ruling:
     proved: bool = True
     for_all_tables: bool = False
     note: str = ""
-    difference: Difference | None = None
-    """Set where two sides should have been equal."""
+    mendable: bool = False
+    """Set where the line should have been equal to its chain's start."""
 
 
 class Steps:
@@ -51,7 +51,7 @@ class Steps:
             rulings = (
                 self.ruling(relation, (line_number, moment), moment, (line_number, claim)) for moment, claim in pairs
             )
-            return next((replace(ruling, difference=None) for ruling in rulings if ruling.fault), Ruling())
+            return next((replace(ruling, mendable=False) for ruling in rulings if ruling.fault), Ruling())
         is_open = bool(self.examiner.open_part(start, line))
         outcome = self.examiner.compare("=" if relation == "≈" else relation, start, line)
         if outcome.holds:
@@ -59,6 +59,9 @@ class Steps:
                 self.note_figures(start, line)
             return Ruling(None, outcome.proved, is_open and relation != "!=")
         where = outcome.difference
+        if relation == "!=" and (is_open or where is None or where.states):
+            how = "for all tables" if outcome.proved else "in every exact random trial"
+            return Ruling(Fault(0, "wrong", f"the two sides are equal {how if is_open else 'in every state'}"))
         assert where is not None
         if where.left is None or where.right is None:
             culprit = "this line" if where.left is not None else f"{term_text(start)} (line {number})"
@@ -66,10 +69,7 @@ class Steps:
             return Ruling(fault_at(self.examiner, where, message, "undefined"))
         left, right = value_text(where.left), value_text(where.right)
         if relation == "!=":
-            message = f"the two sides are equal{'' if outcome.proved else ' in every exact random trial'}"
-            if is_open or where.states:
-                return Ruling(Fault(0, "wrong", message + " for all tables" * (is_open and outcome.proved)))
-            return Ruling(fault_at(self.examiner, where, f"{message}: both are {left}"))
+            return Ruling(fault_at(self.examiner, where, f"the two sides are equal: both are {left}"))
         if relation in _IN_WORDS:
             message = f"the left side is {left}, which is not {_IN_WORDS[relation]} the right side, {right}"
             return Ruling(fault_at(self.examiner, where, message))
@@ -80,7 +80,7 @@ class Steps:
             origin = f"{term_text(start)} is"
         right = text(line) if decimal_in(line) or as_fraction(line) is not None else right
         message = f"this line is {right}, but {origin} {value_text(where.left, _figures_in(line))}"
-        return Ruling(fault_at(self.examiner, where, message), difference=where)
+        return Ruling(fault_at(self.examiner, where, message), mendable=True)
 
     def note_figures(self, *terms: t.Term) -> None:
         world = self.examiner.given

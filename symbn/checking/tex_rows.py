@@ -146,7 +146,7 @@ def _pieces(row: list[Sym], vocabulary: Vocabulary, level: int) -> tuple[list[li
         in_note = bool(pieces) and (gap == "note" or (in_note and gap == ",")) and not has_relation(part)
         if not pieces:
             pieces.append(part)
-        elif _is(part[0], *RELATIONS, *_OPERATORS) or _is(pieces[-1][-1], *RELATIONS, *_OPERATORS):
+        elif _is(part[0], *RELATIONS, *_OPERATORS * (gap != ",")) or _is(pieces[-1][-1], *RELATIONS, *_OPERATORS):
             pieces[-1] += part
         elif has_relation(part) and (has_relation(pieces[-1]) or gap != ","):
             pieces.append(part)

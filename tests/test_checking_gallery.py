@@ -1,0 +1,67 @@
+"""The LaTeX that symbn writes for the gallery passes symbn's own check."""
+
+import re
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import symbn
+from symbn.api.model import network_of
+from symbn.planners.sheet import solve_sheet
+from symbn.render.outputs import OUTPUTS
+from symbn.render.style import style_of
+
+GALLERY = Path(__file__).parent.parent / "derivations"
+SHEETS = sorted(path.stem for path in GALLERY.glob("*.bn"))
+NOTATIONS = [
+    "probability=p, events=equals, numbers=mixed, detail=normal",
+    "probability=P, events=signs, numbers=decimals, digits=5, detail=brief, vocabulary=collider",
+    "probability=blackboard, events=negation, numbers=fractions, digits=2, detail=full",
+    "events=superscript, digits=1",
+]
+# Learning, matrix symbols and recursions that name earlier steps use mathematics that the check does not read.
+PARTLY_READ = re.compile(r"^(data|count|prior|matrix)\b|^\? (argmax|parameters of).*\.\.", re.MULTILINE)
+
+
+@cache
+def solved(name):
+    model = symbn.load(GALLERY / f"{name}.bn")
+    return model, solve_sheet(network_of(model), network_of(model).questions)
+
+
+def latex_of(name, notation, **kind):
+    model, sheet = solved(name)
+    return model, OUTPUTS["latex"].write(sheet, replace(style_of(sheet.network, [notation, "pictures=none"]), **kind))
+
+
+@pytest.mark.parametrize("notation", NOTATIONS, ids=range(len(NOTATIONS)))
+@pytest.mark.parametrize("name", SHEETS)
+def test_a_sheet_passes_with_every_equation_read(name, notation):
+    model, latex = latex_of(name, notation)
+    report = symbn.check(model, latex)
+    assert not report.faults, str(report)
+    if not PARTLY_READ.search((GALLERY / f"{name}.bn").read_text(encoding="utf-8")):
+        lines = latex.split("\n")
+        assert [remark for remark in report.unchecked if r"\epsilon" not in lines[remark.line - 1]] == []
+        accounted = report.checked + len(report.unchecked) + len(report.notes)
+        assert accounted >= len(re.findall(r"&(\\quad )?(=|\\approx)", latex))
+
+
+@pytest.mark.parametrize("kind", [{"fragment": True}, {"exam": True}])
+def test_fragments_and_exam_sheets_pass(kind):
+    assert symbn.check(*latex_of("student", NOTATIONS[0], **kind))
+
+
+def test_markdown_passes():
+    model, sheet = solved("student")
+    report = symbn.check(model, OUTPUTS["markdown"].write(sheet, style_of(sheet.network)))
+    assert report and report.checked > 50, str(report)
+
+
+@pytest.mark.parametrize("name", ["fuel_gauge", "student", "gaussian_chain", "factorise_three"])
+def test_a_changed_answer_does_not_pass(name):
+    model, latex = latex_of(name, NOTATIONS[0])
+    changed = [latex[: box.end()] + r"2 \times " + latex[box.end() :] for box in re.finditer(r"\\boxed\{", latex)][:3]
+    assert changed and all(len(symbn.check(model, work).faults) == 1 for work in changed)
