@@ -21,8 +21,8 @@ NOTATIONS = [
     "probability=blackboard, events=negation, numbers=fractions, digits=2, detail=full",
     "events=superscript, digits=1",
 ]
-# Learning, matrix symbols and recursions that name earlier steps use mathematics that the check does not read.
-PARTLY_READ = re.compile(r"^(data|count|prior|matrix)\b|^\? (argmax|parameters of).*\.\.", re.MULTILINE)
+# Sheets on learning, matrix symbols and discrete sequences hold mathematics that the check lists as not read.
+PARTLY_READ = re.compile(r"^(data|count|prior|matrix)\b|^P\(\w+\[t\]", re.MULTILINE)
 
 
 @cache
@@ -60,8 +60,8 @@ def test_markdown_passes():
     assert report and report.checked > 50, str(report)
 
 
-@pytest.mark.parametrize("name", ["fuel_gauge", "student", "gaussian_chain", "factorise_three"])
+@pytest.mark.parametrize("name", ["fuel_gauge", "student", "kalman_step", "factorise_three"])
 def test_a_changed_answer_does_not_pass(name):
     model, latex = latex_of(name, NOTATIONS[0])
-    changed = [latex[: box.end()] + r"2 \times " + latex[box.end() :] for box in re.finditer(r"\\boxed\{", latex)][:3]
+    changed = [latex[: box.end()] + "1 + " + latex[box.end() :] for box in re.finditer(r"\\boxed\{", latex)][:3]
     assert changed and all(len(symbn.check(model, work).faults) == 1 for work in changed)

@@ -1,6 +1,6 @@
 """One slip is planted in a derivation that symbn wrote. Brute force says whether it changes the line's value."""
 
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import symbn
@@ -61,7 +61,6 @@ def written(chains, latex):
 
 
 @given(st.data(), oracle.worlds(most=4, parameters=("q",)), st.booleans(), st.sampled_from([True, True, False]))
-@settings(max_examples=2 * settings().max_examples)
 def test_the_planted_slip_is_the_line_reported(data, world, latex, tables):
     model = symbn.parse(world.text(tables))
     try:

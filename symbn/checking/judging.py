@@ -130,6 +130,8 @@ class _Judge:
                 raise SymbnError("it continues a chain, but there is none above it")
             head = side.readings(self.vocabulary)[0]
             is_name = isinstance(head, t.Symbol | t.Factor)
+            if relation == ":=" and isinstance(head, t.Symbol) and head.name in self.vocabulary.network:
+                return self.determined(side, head, rest[0])
             if is_name and (relation == ":=" or (relation == "=" and self.may_define(head))):
                 named, side, *rest = sides
                 return self.definition(named, side), rest
@@ -158,6 +160,9 @@ class _Judge:
 
     def definition(self, head: Side, side: Side) -> _Read | None:
         vocabulary = self.vocabulary
+        name = getattr(head.readings(vocabulary)[0], "name", "")
+        if self.defined_in.get(name, self.section) != self.section:
+            vocabulary.definitions.pop(name, None)
         for shift in (-1, 1) if vocabulary.counted else ():  # m_t has to give m_{t-1} a meaning too
             with suppress(SymbnError):
                 vocabulary.shift = shift
@@ -186,6 +191,13 @@ class _Judge:
         density = side_of("=", t.Call("N", (point,), law.children()[-2:]), rest[0].line)
         link = replace(rest[0], relation="=", readings=density.readings)
         return _Read(side.line, t.Prob(start.events, (*start.given, *parents))), [link, *rest[1:]]
+
+    def determined(self, side: Side, variable: t.Symbol, link: Side) -> tuple[_Read, Sequence[Side]]:
+        """`Z := X xor Y` says that the two are sure to agree."""
+        formula = link.readings(self.vocabulary)[0]
+        is_event = isinstance(formula, t.Logic | t.Not | t.Compare | t.In)
+        agreeing = t.Not(t.Logic("xor", (variable, formula))) if is_event else t.Compare("=", variable, formula)
+        return _Read(side.line, meaning(self.vocabulary, t.Prob((agreeing,)))), [side_of("=", t.ONE, link.line)]
 
     def supposed(self, side: Side, entry: t.Term, link: Side) -> t.Term | None:
         """The value, if the chain gives one to an entry of an example's table."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 
 from symbn import limits
@@ -11,7 +12,7 @@ from symbn.model.resolve import resolve, state_named
 from symbn.terms import types as t
 from symbn.terms.binding import free_variables, state_as_number
 from symbn.terms.functions import FUNCTIONS
-from symbn.terms.names import Index, read_index
+from symbn.terms.names import Index, indexed, is_template, read_index, split_index
 from symbn.terms.numerals import as_fraction, integer
 from symbn.terms.text import text
 from symbn.terms.walk import rewritten, subterms, symbols_in, variables_in
@@ -44,7 +45,7 @@ def define(vocabulary: Vocabulary, head: t.Term, body: t.Term) -> t.Term | None:
         vocabulary.learn(name)
         return None
     dummies = _any_state(vocabulary, head.children())
-    slots = resolve(vocabulary.network, t.Factor(name, _Shorthand(vocabulary).events(head.children(), dummies)))
+    slots = resolve(vocabulary.network, _Shorthand(vocabulary).value(t.Factor(name, head.children()), dummies))
     if not all(isinstance(slot, t.Var | t.Is) for slot in slots.children()):
         raise SymbnError("the arguments of a named factor are variables or their states")
     value = with_known_names(vocabulary, meaning(vocabulary, body, dummies))
@@ -145,7 +146,7 @@ class _Shorthand:
     def by_position(self, name: str, arguments: tuple[t.Term, ...], dummies: Dummies) -> Iterable[t.Term]:
         """`f(0, rain)` gives the states of f's variables in order."""
         definitions = self.vocabulary.definitions.get(name)
-        variables = variables_in(*definitions[-1].head) if definitions else []
+        variables = variables_in(*definitions[-1].head) if definitions else self.step_named(name, arguments)
         if len(variables) != len(arguments):
             return arguments
         states = (
@@ -156,6 +157,15 @@ class _Shorthand:
             argument if state is None else t.Is(variable, state)
             for variable, argument, state in zip(variables, arguments, states, strict=True)
         ]
+
+    def step_named(self, name: str, arguments: tuple[t.Term, ...]) -> list[str]:
+        """In `alpha_2(rain)` the state is that of a sequence at step 2."""
+        step = re.search(r"[0-9]{1,6}$", name)
+        owners = (self.vocabulary.owners.get(text(argument), []) for argument in arguments)
+        sequences = [[split_index(owner)[0] for owner in names if is_template(owner)] for names in owners]
+        if any(len(bases) != 1 for bases in sequences):
+            return []
+        return [indexed(base, int(step[0]) if step else self.network.first_index(base)) for (base,) in sequences]
 
     def sum(self, term: t.Sum, dummies: Dummies) -> t.Term:
         names = [symbol for name in term.variables for symbol in self.spelt_out(name)]

@@ -37,7 +37,7 @@ def display_sides(syms: Sequence[Sym], vocabulary: Vocabulary, paired: bool, ten
             held += cell
         columns.setdefault(column, []).append(held)
     for column in sorted(columns, reverse=True):
-        for statement, supposed in _statements(columns[column], vocabulary):
+        for statement, supposed in _statements(columns[column], vocabulary, column == 0):
             if column == 0 or has_relation(statement):
                 yield from _sides(statement, tentative or supposed)
 
@@ -89,7 +89,7 @@ def split_at(syms: Sequence[Sym], mark: str) -> list[list[Sym]]:
     return parts
 
 
-def _statements(rows: Sequence[list[Sym]], vocabulary: Vocabulary) -> Iterator[tuple[list[Sym], bool]]:
+def _statements(rows: Sequence[list[Sym]], vocabulary: Vocabulary, is_main: bool) -> Iterator[tuple[list[Sym], bool]]:
     """Each with whether it is only supposed."""
     held: list[Sym] = []
     supposed, stated, level = False, False, 0
@@ -97,7 +97,7 @@ def _statements(rows: Sequence[list[Sym]], vocabulary: Vocabulary) -> Iterator[t
         pieces, conditional = _pieces(row, vocabulary, level)
         for index, piece in enumerate(pieces):
             # A row with no relation goes on with the product above, unless the row below goes on from it.
-            goes_on = index == 0 and stated and not has_relation(piece) and not _leads_on(rows, number)
+            goes_on = is_main and index == 0 and stated and not has_relation(piece) and not _leads_on(rows, number)
             broken = held and (level > 0 or _is(held[-1], *RELATIONS, *_OPERATORS, "⇒") or _is(piece[0], *_OPERATORS))
             if held and not (broken or goes_on):
                 yield held, supposed
@@ -121,11 +121,16 @@ def _pieces(row: list[Sym], vocabulary: Vocabulary, level: int) -> tuple[list[li
     parts: list[tuple[str, list[Sym]]] = [("", [])]
     conditional = False
     implication = any(_is(sym, "⇒") for sym in row[1:]) and sum(_is(sym, *_CLAIMS) for sym in row) > 1
+    defines = sum(level == 0 and _is(sym, *RELATIONS) for sym, level in levels(row)) == 1 and any(
+        _is(sym, ":=") for sym in row
+    )
     marked = list(levels(_without_bracketed_notes(row)))
     for index, (sym, depth) in enumerate(marked):
         after = marked[index + 1][0] if index + 1 < len(marked) else None
         if depth or level or (implication and (sym.text in (";", "⇒", "and") or sym.text == ",")):
             gap = "layout" if _is(sym, r"\quad") or (level and sym.kind == "text" and after is None) else ""
+        elif defines and sym.text in ("and", "or", "xor", "not"):
+            gap = ""
         elif sym.kind == "text" and not _is_name(marked[index - 1][0] if index else None, sym, after, vocabulary):
             gap, conditional = "note", conditional or bool(_CONDITION.match(sym.text))
         elif _is(sym, "⇒", "⇔"):

@@ -88,7 +88,7 @@ class Vocabulary:
         if index.counter not in self.counters:
             others = sum(counter.islower() == index.counter.islower() for counter in self.counters)
             first = max(map(self.network.first_index, self.network.templates))
-            self.counters[index.counter] = first + (4 + others if index.counter.isupper() else max(1, 3 - others))
+            self.counters[index.counter] = first + (5 + others if index.counter.isupper() else max(1, 3 - others))
         self.counted = True
         return self.counters[index.counter] + index.offset + self.shift
 
