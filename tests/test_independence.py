@@ -119,8 +119,7 @@ def test_every_other_claim_has_a_counterexample_that_fails_by_enumeration(graph,
     claim = data.draw(claims(graph, separated=False))
     solution = solved(graph, claim)
     assert solution.answer is Verdict.NOT_IMPLIED
-    *earlier, last = chains(solution)
-    example = symbn.parse(earlier[last["steps"][0]["lemmas"][0] - 1]["model"])
+    example = symbn.parse([chain["model"] for chain in chains(solution) if "model" in chain][-1])
     assert set(example.edges) <= set(graph.edges)
     entries = [entry for table in tables(example).values() for row in table.values() for entry in row.values()]
     assert all(entry.denominator <= 4 for entry in entries)
@@ -213,6 +212,12 @@ def test_with_parameters_the_conditions_are_exactly_those_of_dependence(source, 
     for values in sympy.utilities.iterables.variations([0, Fraction(1, 3), Fraction(1, 2), 1], len(symbols), True):
         setting = dict(zip(symbols, values, strict=True))
         assert bool(condition.subs(setting)) != bool(symbn.answer(model.let(setting), question))
+
+
+def test_ends_of_ranges_are_set_aside_where_they_would_swamp_the_condition():
+    rows = "".join(f"\nP(G=1 | B={row // 2}, F={row % 2}) = g{row}" for row in range(4))
+    words = prose("B ~ bernoulli(b)\nF ~ bernoulli(f)" + rows, "B, F _|_ G")
+    assert "if b != 0, b != 1, f != 0 and f != 1, then B, F _|_ G holds exactly when g0 = g1 and g0 = g2" in words
 
 
 def test_a_dependence_for_all_parameters_has_no_condition():

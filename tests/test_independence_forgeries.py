@@ -87,6 +87,12 @@ def test_a_proof_for_one_set_of_tables_is_no_proof_for_the_graph():
     assert_refused(document, "whatever the tables are")
 
 
+def test_a_chain_takes_its_model_only_from_an_earlier_one():
+    document = saved(CHAIN, "a _|_ b | c")
+    document["solutions"][0]["chains"][1]["model_of"] = 2
+    assert_refused(document, "does not come before")
+
+
 def test_dependence_cannot_hide_its_conditions():
     document = saved("X ~ bernoulli(1/2)\nY ~ bernoulli(q)\nZ := X xor Y", "X _|_ Z")
     document["solutions"][0]["conditions"] = []

@@ -100,6 +100,10 @@ class _Checker:
             network = self.network
             if model := _field(saved, "model", str, ""):
                 network = self.other_networks.get(model) or self.other_networks.setdefault(model, _network(model))
+            elif holder := _field(saved, "model_of", int, 0):
+                if not 1 <= holder < number:
+                    raise ProofError(f"chain {holder} does not come before this one, so it cannot give its model")
+                network = self.kernel.lemmas[holder - 1].network
             start = line = resolve(network, parse_term(_field(saved, "start", str)))
             steps = []
             for index, entry in enumerate(_field(saved, "steps", list), 1):

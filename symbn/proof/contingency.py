@@ -102,6 +102,16 @@ class Contingency:
     def holds(self, claim: Claim) -> bool:
         return next(self.differing(claim), None) is None
 
+    def minors(self, claim: Claim) -> Iterator[Any]:
+        """The 2 by 2 determinants that are not 0. A claim says that there are none; they factorise better than gaps."""
+        for _, group in itertools.groupby(self.cells(claim), lambda cell: [cell.states[name] for name in claim.given]):
+            rows = itertools.groupby(group, lambda cell: [cell.states[name] for name in claim.left])
+            matrix = [[cell.joint for cell in row] for _, row in rows]
+            for upper, lower in itertools.combinations(matrix, 2):
+                for (a, c), (b, d) in itertools.combinations(zip(upper, lower, strict=True), 2):
+                    if not _vanishes(minor := a * d - b * c):
+                        yield minor
+
     def _margin(self, order: States) -> dict[States, Any]:
         if order not in self._margins:
             extra = next(name for name in self.variables if name not in order)

@@ -28,15 +28,28 @@ def saved_solution(worked: Worked) -> dict[str, Any]:
         "answer": text(worked.conclusion.end),
         "conditions": list(map(text, worked.conditions)),
         **_present(witnesses=list(map(text, worked.witnesses))),
-        "chains": [_chain(lemma, worked.conclusion.network) for lemma in worked.lemmas],
+        "chains": _chains(worked),
     }
 
 
-def _chain(lemma: Lemma, main: Network) -> dict[str, Any]:
-    model = "" if lemma.network is main else network_text(lemma.network, with_questions=False)
+def _chains(worked: Worked) -> list[dict[str, Any]]:
+    """Another network is written once; later chains about it name the chain that holds it."""
+    first: dict[int, int] = {}
+    chains = []
+    for lemma in worked.lemmas:
+        about: dict[str, Any] = {}
+        if lemma.network is not worked.conclusion.network:
+            holder = first.setdefault(id(lemma.network), lemma.number)
+            is_new = holder == lemma.number
+            about = {"model": network_text(lemma.network, with_questions=False)} if is_new else {"model_of": holder}
+        chains.append(_chain(lemma, about))
+    return chains
+
+
+def _chain(lemma: Lemma, about: dict[str, Any]) -> dict[str, Any]:
     return {
         "number": lemma.number,
-        **_present(model=model),
+        **about,
         "start": text(lemma.start),
         "steps": list(map(_step, lemma.steps)),
     }

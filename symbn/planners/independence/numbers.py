@@ -17,11 +17,12 @@ from symbn.planners.independence.cells import MOST_CELLS_COMPARED
 from symbn.planners.independence.explain import named
 from symbn.planners.proof import Proof
 from symbn.proof.contingency import Contingency, Sides, Weighed
+from symbn.proof.dependence import connected, dependence
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.independence import cited_table, connected, ways_to_differ
+from symbn.proof.rules.independence import cited_table
 from symbn.prose import Cite, Detail, Grid, Prose, counted, joined
 from symbn.terms.text import text
-from symbn.terms.types import ZERO, Add, Compare, Mul, Neg, Prob, State, Term, Var, as_vars
+from symbn.terms.types import ZERO, Add, Compare, Mul, Neg, Prob, State, Term, Var, as_vars, sum_of
 from symbn.terms.walk import symbols_in, variables_in
 
 _MOST_CELLS_SUMMED = 9
@@ -139,20 +140,26 @@ def _show_condition(proof: Proof, claim: Claim, table: Contingency) -> None:
     if _fits(claim, rows):
         proof.say("Where that is not an identity, the difference is:")
         proof.add(_grid(claim, ["difference"], rows))
-    shared, ways = ways_to_differ(proof.network, table, claim)
+    assumed, shared, ways = dependence(proof.network.ranges, table, claim)
     if not shared and not ways:
-        proof.say("In one cell the difference is never 0, so ", replace(claim.term, negated=True), ".")
+        proof.say("No values of the parameters make it so, and ", replace(claim.term, negated=True), ".")
         return
     cases: list[Term | Prose] = [_negated(condition) for condition in shared]
     if ways:
-        together = [connected("or", list(map(_negated, way))) for way in ways]
-        cases.append(("both " * (len(together) == 2 and bool(shared)), connected("and", together)))
-    proof.say("So ", claim.term, " holds exactly when ", *joined(cases, " or "), ".")
+        together = connected("and", [connected("or", list(map(_negated, way))) for way in ways])
+        cases.append(("(", together, ")") if shared else together)
+    opening = ("So, if ", *joined(assumed), ", then ") if assumed else ("So ",)
+    proof.say(*opening, claim.term, " holds exactly when ", *joined(cases, " or "), ".")
     proof.say("In general, then, ", replace(claim.term, negated=True), ".")
 
 
 def _negated(condition: Term) -> Term:
+    """From `q - r != 0` to `q = r`."""
     assert isinstance(condition, Compare)
+    if isinstance(condition.left, Add) and condition.right == ZERO:
+        added = [part for part in condition.left.terms if not isinstance(part, Neg)]
+        taken = [part.operand for part in condition.left.terms if isinstance(part, Neg)]
+        return Compare("=", sum_of(added), sum_of(taken))
     return replace(condition, relation="=")
 
 

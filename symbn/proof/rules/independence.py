@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from fractions import Fraction
 
-from symbn.exact.ranges import nonzero_conditions
 from symbn.exact.ratio import Value
 from symbn.exact.values import is_arithmetic, is_zero, value_of
 from symbn.graph.claims import Claim, read_claim
 from symbn.model.network import Network
 from symbn.proof.contingency import Contingency, Sides
+from symbn.proof.dependence import dependence
 from symbn.proof.derivation import Lemma
 from symbn.proof.matching import unordered
 from symbn.proof.possibility import Evidence
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.numbers import with_numbers
-from symbn.terms.types import Cases, Is, Logic, Prob, Term, as_vars, phrase
+from symbn.terms.types import Cases, Is, Prob, Term, as_vars, phrase
 
 INDEPENDENT = phrase("independent")
 DEPENDENT = phrase("dependent")
@@ -95,7 +94,7 @@ def every_cell(use: Use) -> Rewrite:
         use.fail("no cited lemma gives the joint table of the claim's variables")
     if table.holds(claim):
         return Rewrite(INDEPENDENT)
-    use.conditions += conditions_of_dependence(use.network, table, claim)
+    use.conditions += dependence(use.network.ranges, table, claim).conditions
     return Rewrite(DEPENDENT)
 
 
@@ -112,28 +111,6 @@ def cited_table(lemmas: Iterable[Lemma], names: Iterable[str]) -> Contingency | 
         ):
             return Contingency(table.variables, table.states, list(map(value_of, table.values)))
     return None
-
-
-def ways_to_differ(network: Network, table: Contingency, claim: Claim) -> tuple[list[Term], list[list[Term]]]:
-    """The claim fails exactly where all of the first conditions hold, and all of some one list among the second."""
-    ways: list[list[Term]] = []
-    for cell in table.differing(claim):
-        way = [] if isinstance(cell.gap, int | Fraction) else nonzero_conditions(cell.gap, network.ranges)
-        if not way:
-            return [], []
-        if not any(set(other) <= set(way) for other in ways):
-            ways = [*(other for other in ways if not set(way) <= set(other)), way]
-    shared = [condition for condition in ways[0] if all(condition in way for way in ways)]
-    return shared, [rest for way in ways if (rest := [condition for condition in way if condition not in shared])]
-
-
-def conditions_of_dependence(network: Network, table: Contingency, claim: Claim) -> list[Term]:
-    shared, ways = ways_to_differ(network, table, claim)
-    return [*shared, connected("or", [connected("and", way) for way in ways])] if ways else shared
-
-
-def connected(connective: str, conditions: list[Term]) -> Term:
-    return Logic(connective, tuple(conditions)) if len(conditions) > 1 else conditions[0]
 
 
 def _difference(use: Use, claim: Claim) -> Value:

@@ -22,8 +22,9 @@ from symbn.graph.structure import (
     subsets,
 )
 from symbn.model.network import Network
+from symbn.proof.dependence import dependence
 from symbn.proof.rule import Rewrite, Use, rule
-from symbn.proof.rules.independence import DEPENDENT, INDEPENDENT, cited_table, conditions_of_dependence
+from symbn.proof.rules.independence import DEPENDENT, INDEPENDENT, cited_table
 from symbn.terms.names import indexed, is_template, name_text, split_index
 from symbn.terms.text import text
 from symbn.terms.types import Graph, Items, Phrase, Series, Term, as_vars, phrase
@@ -222,7 +223,7 @@ def _cited_facts(use: Use) -> Holds:
             use.fail(f"no cited lemma settles {shortened(text(claim.term))}")
         if table.holds(claim):
             return True
-        use.conditions += conditions_of_dependence(network, table, claim)
+        use.conditions += dependence(network.ranges, table, claim).sufficient
         return False
 
     return holds
