@@ -85,8 +85,10 @@ def python_condition(network: Network, condition: Term) -> Any:
 def python_answer(network: Network, question: Question) -> Any:
     with located(question.place):
         resolved, kind = prepared(network, question)
-        direct = kind.python_answer(network, resolved.term) if kind.python_answer else None
-    return python_value(network, *answer_of(network, question)) if direct is None else direct
+        if kind.python_answer and (direct := kind.python_answer(network, resolved.term)) is not None:
+            return direct
+        found = kind.answer(network, resolved.term) if kind.answer else answer_of(network, question)[1]
+    return python_value(network, resolved.term, found)
 
 
 def python_value(network: Network, question: Term, answer: Value | Term) -> Any:

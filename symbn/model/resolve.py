@@ -124,6 +124,8 @@ class _Resolver:
         found: list[t.Term] = []
         for term in terms:
             match term:
+                case t.Compare("=", t.Symbol(name), t.Symbol(state)) if state in self.network.node(name).states:
+                    found.append(t.Is(name, state))  # the commonest event, the short way
                 case t.Symbol() | t.Var() | t.Span():
                     found += self.variables([term])
                 case t.Call("do"):

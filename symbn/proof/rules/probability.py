@@ -11,7 +11,7 @@ from symbn.proof.rule import Rewrite, Use, rule
 from symbn.prose import Arrows, Prose, arrows, joined
 from symbn.terms.binding import free_variables
 from symbn.terms.text import text
-from symbn.terms.types import Call, Div, Independent, Mul, Prob, Span, Sum, Symbol, Term, Var, as_vars, product_of
+from symbn.terms.types import Call, Div, Independent, Is, Mul, Prob, Span, Sum, Symbol, Term, Var, as_vars, product_of
 from symbn.terms.walk import rewritten, subterms, variables_in
 
 _MOST_PATHS_NAMED = 3
@@ -20,6 +20,8 @@ _LONGEST_PATH_NAMED = 6
 
 def is_plain(network: Network, term: Term) -> bool:
     """Whether a term is a probability of events on discrete variables, with no intervention or data in it."""
+    if isinstance(term, Prob) and all(type(event) is Is for event in term.events + term.given):
+        return True  # only a discrete variable has a state
     return (
         isinstance(term, Prob)
         and not any(isinstance(slot, Symbol | Call) for slot in term.children())
