@@ -26,18 +26,18 @@ def parents_of(index):
     return [other for other in (index - 2, index - 1) if other >= 0]
 
 
-def write_cases(path, variables, cases):
+def write_cases(path, variables, cases, quote=""):
     """From a network in which each variable has three states, and the two before it as its parents."""
     random, columns = np.random.default_rng(1), []
     for index in range(variables):
         rows = random.dirichlet([2] * 3, 9).cumsum(axis=1)
         row = sum(columns[parent] * 3**power for power, parent in enumerate(parents_of(index)))
         columns.append((random.random((cases, 1)) > rows[row][..., :2]).sum(axis=1).astype(np.uint8))
-    table = np.array(columns).T
+    table, cells = np.array(columns).T, np.array([quote + state + quote for state in STATES])
     with open(path, "w") as file:
         print(",".join(f"x{index}" for index in range(variables)), file=file)
         for start in range(0, cases, 10_000):
-            file.writelines(",".join(case) + "\n" for case in STATES[table[start : start + 10_000]].tolist())
+            file.writelines(",".join(case) + "\n" for case in cells[table[start : start + 10_000]].tolist())
 
 
 def model_text(variables):
@@ -90,19 +90,17 @@ def main():
         print(
             "| Cases of 20 variables | File | symbn | pandas and pgmpy | Ratio | symbn's memory |\n" + "|---" * 6 + "|"
         )
-        for cases in (100_000, 1_000_000):
-            write_cases(path, 20, cases)
+        for cases, quote in ((100_000, ""), (1_000_000, ""), (1_000_000, '"')):
+            write_cases(path, 20, cases, quote)
             (ours, value, memory), (theirs, expected, _) = (
                 measured(fit_with_symbn, path),
                 measured(fit_with_pgmpy, path),
             )
-            size = path.stat().st_size / 1e6
-            print(
-                f"| {cases:,} | {size:.0f} MB | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.2f} | {memory:.0f} MB |"
-            )
+            size = f"{path.stat().st_size / 1e6:.0f} MB{', quoted' if quote else ''}"
+            print(f"| {cases:,} | {size} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.2f} | {memory:.0f} MB |")
             met = met and ours <= 2 * theirs and memory < 1000 and abs(value - expected) < 1e-12
             per_case.append(ours / cases)
-        print(f"\nTime per case, the larger file over the smaller: {per_case[1] / per_case[0]:.2f}\n")
+        print(f"\nTime per case, 1,000,000 over 100,000: {per_case[1] / per_case[0]:.2f}\n")
         print("| Variables | Cases | `best structure` | Edges | Memory |\n" + "|---" * 5 + "|")
         for variables, cases in ((10, 1000), (10, 100_000), (15, 1000)):
             write_cases(path, variables, cases)

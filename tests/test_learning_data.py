@@ -110,6 +110,13 @@ def test_faults_are_named_by_line_and_column(learn, content, cause):
         learn(content)
 
 
+@given(st.text('ab,"\n ', max_size=12) | st.lists(st.sampled_from(['"a"', '""', "b", ",", "\n", '"'])).map("".join))
+def test_quick_splitting_agrees_with_the_csv_module(text):
+    if (lines := data_file._plain_lines(text, ",")) is not None:
+        rows = [row or [""] for row in csv.reader(io.StringIO(text), strict=True)]
+        assert [line.split(",") for line in lines] == (rows or [[""]])
+
+
 def test_an_ambiguous_mark_is_settled_by_an_option(learn):
     means = [
         symbn.answer(learn("x;y\n1.250;0\n", f", {mark}", "x ~ N()"), "E(x)")

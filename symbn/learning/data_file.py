@@ -98,25 +98,37 @@ def _batches(text: str, header: _Header, file: str) -> Iterator[list[str]]:
     try:
         next(reader)
         start = sum(map(len, itertools.islice(_lines(text), header.line - 1 + reader.line_num)))
-        if text.find('"', start) >= 0:
-            while rows := list(itertools.islice(reader, _ROWS_A_BATCH)):
-                yield _cells_of(rows, header)
-            return
-        # With no quotation marks a cell is whatever lies between separators, and splitting is three times as quick.
         for part in _slices(text, start):
-            lines = part.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+            if (lines := _plain_lines(part, separator)) is None:
+                break
             cells, width = separator.join(lines).split(separator), len(header.cells)
             even = set(map(str.count, lines, itertools.repeat(separator))) == {width - 1}
-            yield (
-                cells
-                if even and _all_filled(cells[::width])
-                else _cells_of([line.split(separator) for line in lines], header)
-            )
+            if not even or not _all_filled(cells[::width]):
+                cells = _cells_of([line.split(separator) for line in lines], header)
+            yield cells
+            start += len(part)
+        reader = _reader(text[start:], 0, separator)
+        while rows := list(itertools.islice(reader, _ROWS_A_BATCH)):
+            yield _cells_of(rows, header)
     except (csv.Error, SymbnError):
         for line, row in _numbered_rows(text, header, file):  # go through again, slowly, to name the line
             with located(f"{file}:{line}"):
                 _padded(row, header)
         raise
+
+
+def _plain_lines(part: str, separator: str) -> list[str] | None:
+    """The lines, if their cells are whatever lies between separators. Splitting is three times as quick as `csv`."""
+    part = part.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+    if '"' in part:
+        pieces = part.split('"')
+        quoted, pairs = "".join(pieces[1::2]), len(pieces) // 2
+        joined = separator + part.replace("\n", separator) + separator
+        around_whole_cells = joined.count(separator + '"') == joined.count('"' + separator) == pairs
+        if len(pieces) % 2 == 0 or separator in quoted or "\n" in quoted or not around_whole_cells:
+            return None
+        part = "".join(pieces)
+    return part.split("\n")
 
 
 def _cells_of(rows: list[list[str]], header: _Header) -> list[str]:
