@@ -184,3 +184,8 @@ def test_forgeries_fail(text, question, old, new):
     assert old in saved
     with pytest.raises(symbn.SymbnError, match="chain"):
         symbn.verify(saved.replace(old, new))
+
+
+def test_continuous_variables_keep_their_place_when_written_back():
+    model = symbn.parse("y ~ N(0, 1)\nP(A=1) = 0.5\nx ~ N()\nB -> A2")
+    assert symbn.parse(str(model)).variables == model.variables == ("y", "A", "x", "B", "A2")

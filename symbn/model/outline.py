@@ -42,7 +42,7 @@ class Outline:
         self._mentions: list[tuple[str, Term, str | None]] = []
         self._hidden: set[str] = set()
         # Declarations come first, so that they fix the order of the variables.
-        for statement in sorted(statements, key=lambda statement: not isinstance(statement, Declare)):
+        for statement in sorted(statements, key=lambda statement: not _declares(statement)):
             with located(statement.place):
                 self._read(statement)
         self._mentioned: dict[str, dict[str, str | None]] = {}
@@ -185,3 +185,8 @@ class Outline:
         if split_index(name)[1] is not None:
             raise SymbnError(f"the model has no variable {name_text(name)}{did_you_mean(name, self.drafts)}")
         return False
+
+
+def _declares(statement: Statement) -> bool:
+    """A name alone counts too: that is how a continuous variable is written back."""
+    return isinstance(statement, Declare) or (isinstance(statement, Edges) and len(statement.names) == 1)
