@@ -42,7 +42,9 @@ def groups(drawing, kind):
 
 @st.composite
 def graphs(draw):
-    names = draw(st.permutations(["a", "b", "x1", "Rain", "theta", "AVeryLongName", "c", "Wet"]))[: draw(st.integers(1, 8))]
+    names = draw(st.permutations(["a", "b", "x1", "Rain", "theta", "AVeryLongName", "c", "Wet"]))[
+        : draw(st.integers(1, 8))
+    ]
     return names, [edge for edge in itertools.combinations(names, 2) if draw(st.integers(0, 2)) == 0]
 
 
@@ -64,7 +66,9 @@ def test_the_layout_is_the_same_in_every_run(tmp_path):
     edges = (f"v{start} -> v{end}" for start, end in itertools.combinations(range(12), 2) if (start * end) % 5 == 1)
     command = [sys.executable, "-m", "symbn", "draw", saved(tmp_path, "\n".join(edges))]
     drawings = {
-        subprocess.run(command, cwd=ROOT, env={**os.environ, "PYTHONHASHSEED": seed}, capture_output=True, check=True).stdout
+        subprocess.run(
+            command, cwd=ROOT, env={**os.environ, "PYTHONHASHSEED": seed}, capture_output=True, check=True
+        ).stdout
         for seed in "12"
     }
     assert len(drawings) == 1
@@ -146,7 +150,9 @@ def test_a_plot_follows_the_answer_over_the_valid_range():
 
 
 def test_a_curve_is_not_drawn_across_its_pole():
-    strokes = [stroke for stroke in plot_scene(plot_of("P(A=1) = p", "1 / (P(A=1) - 1/3)")).strokes if stroke.curve == 0]
+    strokes = [
+        stroke for stroke in plot_scene(plot_of("P(A=1) = p", "1 / (P(A=1) - 1/3)")).strokes if stroke.curve == 0
+    ]
     assert len(strokes) == 2
 
 
@@ -154,6 +160,11 @@ def test_a_curve_is_not_drawn_across_its_pole():
 def test_only_one_parameter_is_plotted(run, tmp_path, source):
     status, _, message = run("draw", saved(tmp_path, source), "P(A=1)", "--plot")
     assert (status, "exactly one" in message) == (2, True)
+
+
+def test_values_past_the_range_of_floats_do_not_stop_a_sheet():
+    page = symbn.solve(symbn.parse("P(A=1) = p"), "1e308 * (P(A=1) - P(A=0))").latex()
+    assert (r"\boxed" in page, "tikzpicture" in page) == (True, False)
 
 
 def test_names_stay_text(run, tmp_path, typeset):
@@ -173,7 +184,11 @@ def test_every_kind_of_picture_compiles_as_tikz(run, tmp_path, typeset):
     ]
     pictures = [run("draw", *job, "--format", "tikz")[1] for job in jobs]
     assert all(r"\begin{tikzpicture}" in picture for picture in pictures)
-    typeset("\\documentclass{article}\\usepackage{amsmath,tikz}\\begin{document}\n" + "\n".join(pictures) + r"\end{document}")
+    typeset(
+        "\\documentclass{article}\\usepackage{amsmath,tikz}\\begin{document}\n"
+        + "\n".join(pictures)
+        + r"\end{document}"
+    )
 
 
 def test_too_large_a_graph_is_refused(run, monkeypatch):

@@ -7,6 +7,7 @@ from symbn.errors import SymbnError
 from symbn.prose import Picture, Plot
 from symbn.render.latex import whole_document
 from symbn.render.pictures.dot import dot
+from symbn.render.pictures.graphs import size_of
 from symbn.render.pictures.plots import scene_of
 from symbn.render.pictures.svg import svg
 from symbn.render.pictures.tikz import tikz
@@ -23,12 +24,14 @@ def drawn(block: Picture | Plot, output_format: str, title: str = "") -> str:
         nodes = block.network.written_nodes
         if block.network.joint or not nodes:
             raise SymbnError("a joint table has no graph to draw" if nodes else "the model has no variables")
-        limits.PICTURE.check(sum(1 + len(node.parents) for node in nodes), "this picture")
+        limits.PICTURE.check(size_of(block), "this picture")
     elif output_format == "dot":
         raise SymbnError("DOT describes graphs, not plots; choose svg, tikz, latex or pdf")
     scene = scene_of(block)
     if output_format in ("svg", "dot"):
         return svg(scene, title) + "\n" if output_format == "svg" else dot(scene, title)
+    if scene.scale_to_fit(2 * _LONGEST_IN_TEX, 2 * _LONGEST_IN_TEX) < 1:
+        raise SymbnError("this picture is longer than TeX can measure; choose svg or dot")
     drawing = tikz(scene, scene.scale_to_fit(_LONGEST_IN_TEX, _LONGEST_IN_TEX))
     if output_format == "tikz":
         return f"% Needs \\usepackage{{amsmath,tikz}}\n{drawing}\n"

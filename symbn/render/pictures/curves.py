@@ -21,6 +21,7 @@ from symbn.terms.walk import subterms, symbols_in, variables_in, with_symbols
 _SAMPLES = 100
 _OPEN_RANGE = 10
 _MOST_CURVES = 4
+_LARGEST = 10**100
 _MOST_PARTS = 600
 
 
@@ -36,6 +37,8 @@ def answer_plot(network: Network, question: Term, answer: Term) -> Plot | None:
     if _is_a_count(network, question, answer, name):
         return None
     low, high = _window(network.ranges.get(name, Range()))
+    if (high - low) * _LARGEST < 1 or max(-low, high) > _LARGEST:
+        return None
     limits = {term_of(value) for value in network.non_negative if parameters_of(value) == [name]}
     allowed = [
         x if all((_at(limit, name, x) or 0) >= 0 for limit in limits) else None
@@ -44,7 +47,7 @@ def answer_plot(network: Network, question: Term, answer: Term) -> Plot | None:
     curves = tuple(
         (label, _points(formula, name, allowed)) for label, formula in zip(_labels(answer), formulas, strict=True)
     )
-    if low == high or any(sum(point is not None for point in points) < 5 for _, points in curves):
+    if any(sum(point is not None for point in points) < 5 for _, points in curves):
         return None
     subject: Prose = (question,) if len(text(question)) <= 60 else ("The answer",)
     return Plot(name, curves, (*subject, " against ", Symbol(name), "."))
@@ -82,6 +85,7 @@ def _at(formula: Term, name: str, x: Fraction) -> float | None:
     constant = with_symbols(formula, {name: fraction_term(x)})
     try:
         value = value_of(constant)
-        return float(value if isinstance(value, Fraction) else as_fraction(rounded(constant, 6)) or 0)
-    except (SymbnError, OverflowError):
+        y = value if isinstance(value, Fraction) else as_fraction(rounded(constant, 6)) or 0
+    except SymbnError:
         return None
+    return None if abs(y) > _LARGEST else 0.0 if abs(y) * _LARGEST < 1 else float(y)

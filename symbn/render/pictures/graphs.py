@@ -61,6 +61,12 @@ def fits_a_page(picture: Picture) -> bool:
     return graph_scene(picture).scale_to_fit(*PAGE) >= _SMALLEST_SCALE
 
 
+def size_of(picture: Picture) -> int:
+    """Its nodes and edges."""
+    graph = _graph(picture)
+    return len(graph.names) + len(graph.edges)
+
+
 def graph_scene(picture: Picture) -> Scene:
     network = picture.network
     scene = _unmarked(_graph(picture))
@@ -155,6 +161,8 @@ def _unrolled(network: Network, marked: Sequence[str]) -> dict[str, tuple[str, .
                 parents[indexed(base, position)] = found
             elif earlier := tuple(name for name in found if (index := split_index(name)[1]) and index.offset == last):
                 parents[indexed(_ONWARD + base, position)] = earlier
+    for node in network.nodes.values():
+        parents |= {parent: () for parent in node.parents if parent not in parents}  # a slice past those drawn
     return {name: tuple(parent for parent in found if parent in parents) for name, found in parents.items()}
 
 
