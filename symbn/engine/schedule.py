@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from symbn import limits
 from symbn.engine.potentials import Potential
@@ -17,6 +18,7 @@ _TIME_FOR_ANOTHER_ORDER = 50_000
 _SHARE_OF_TIME_TO_PLAN = 0.07
 _MOST_TABLES_AT_ONCE = 24
 _FEW_PRODUCTS = 500
+_CELLS_OF_A_SMALL_BUCKET = 16
 
 
 def quick_steps(potentials: Sequence[Potential], kept: Sequence[str]) -> list[Step] | None:
@@ -27,7 +29,7 @@ def quick_steps(potentials: Sequence[Potential], kept: Sequence[str]) -> list[St
     time_left: float = _TIME_FOR_A_CAREFUL_PLAN * len(potentials)
     most_cells = limits.CELLS.value
     steps = []
-    for operands, variables, cells in _buckets(potentials, kept, _sizes(potentials), table_size, _FEW_PRODUCTS):
+    for operands, variables, cells in _small_buckets_first(potentials, kept):
         length = sum(map(bits.__getitem__, operands))
         if cells > most_cells or len(operands) > _MOST_TABLES_AT_ONCE:
             return None
@@ -76,34 +78,62 @@ Bucket = tuple[list[int], set[str], int]
 """The numbers of the tables to multiply, the variables of the result, and the cells of the whole product."""
 
 
+def _holders(potentials: Sequence[Potential]) -> dict[str, set[int]]:
+    holders: dict[str, set[int]] = defaultdict(set)
+    for number, potential in enumerate(potentials):
+        for name in potential.variables:
+            holders[name].add(number)
+    return holders
+
+
 def _buckets(
-    potentials: Sequence[Potential], kept: Sequence[str], sizes: Mapping[str, int], score: Score, few_products: int = 0
+    potentials: Sequence[Potential], kept: Sequence[str], sizes: Mapping[str, int], score: Score
 ) -> Iterator[Bucket]:
-    """One bucket for each variable summed out, and a last one. Each result takes the next free number.
+    """One bucket for each variable summed out, and a last one. Each result takes the next free number."""
+    holders, unused = _holders(potentials), set(range(len(potentials)))
+    hidden = [name for name in sizes if name not in kept]
+    order = greedy_order((potential.variables for potential in potentials), hidden, sizes, score)
+    for result, (name, around) in enumerate(order, len(potentials)):
+        operands = sorted(holders[name] & unused)
+        unused.difference_update(operands)
+        unused.add(result)
+        for other in around:
+            holders[other].add(result)
+        yield operands, around, sizes[name] * math.prod(map(sizes.__getitem__, around))
+    yield sorted(unused), set(kept), math.prod(map(sizes.__getitem__, kept))
+
+
+def _small_buckets_first(potentials: Sequence[Potential], kept: Sequence[str]) -> Iterator[Bucket]:
+    """The same with no queue, since planning is a third of a small question's time: sweeps take every small bucket.
 
     Once all that is left takes only a few products, it goes into the last bucket.
     """
-    holders: dict[str, list[int]] = {name: [] for name in sizes}
-    for number, potential in enumerate(potentials):
-        for name in potential.variables:
-            holders[name].append(number)
-    unused = set(range(len(potentials)))
+    sizes, holders, unused = _sizes(potentials), _holders(potentials), set(range(len(potentials)))
+    scopes: list[Collection[str]] = [potential.variables for potential in potentials]
     hidden = [name for name in sizes if name not in kept]
-    order = greedy_order((potential.variables for potential in potentials), hidden, sizes, score)
-    cells_left = math.prod(sizes.values())
-    for result in range(len(potentials), len(potentials) + len(hidden)):
-        if cells_left <= few_products // len(unused):
-            break
-        name, around = next(order)
-        cells_left //= sizes[name]
-        operands = [number for number in holders[name] if number in unused]
-        unused.difference_update(operands)
-        unused.add(result)
-        cells = sizes[name]
-        for other in around:
-            holders[other].append(result)
-            cells *= sizes[other]
-        yield operands, around, cells
+    small, cells_left = _CELLS_OF_A_SMALL_BUCKET, math.prod(sizes.values())
+    while hidden and cells_left > _FEW_PRODUCTS // len(unused):
+        for name in filter(holders.__getitem__, hidden):
+            operands = holders[name].copy()
+            variables: set[str] = set().union(*map(scopes.__getitem__, operands))
+            if (cells := math.prod(map(sizes.__getitem__, variables))) > small:
+                continue
+            for other in tuple(variables):
+                holders[other] -= operands
+                if holders[other] or other in kept:
+                    holders[other].add(len(scopes))
+                else:
+                    variables.remove(other)
+                    cells_left //= sizes[other]
+            unused -= operands
+            unused.add(len(scopes))
+            scopes.append(variables)
+            yield sorted(operands), variables, cells
+            if cells_left <= _FEW_PRODUCTS // len(unused):
+                break
+        before, hidden = len(hidden), list(filter(holders.__getitem__, hidden))
+        if 4 * len(hidden) > 3 * before:
+            small *= 2
     yield sorted(unused), set(kept), cells_left
 
 
