@@ -134,6 +134,11 @@ def test_the_sheet_states_what_its_questions_rest_on(source, sentence):
     assert sentence in str(symbn.solve(symbn.parse(source), "parameters"))
 
 
+def test_no_line_repeats_the_one_before():
+    page = str(symbn.solve(symbn.parse("P(A=1) = a\nP(B=1) = b"), "P(A, B)"))
+    assert ("= a*b" in page, "a*b = a*b" in page) == (True, False)
+
+
 def test_a_verdict_follows_the_formal_question():
     page = " ".join(str(symbn.solve(symbn.load(GRASS))).split())
     assert "Is S _|_ N | W? No." in page

@@ -21,6 +21,7 @@ from symbn.render.notation import numbers_respelt
 from symbn.render.style import Style
 from symbn.terms.binding import assignments, bound
 from symbn.terms.numerals import as_fraction, integer_text
+from symbn.terms.text import text
 from symbn.terms.types import Cases, Compare, Div, Is, Phrase, State, Term, Var
 from symbn.terms.walk import subterms
 
@@ -103,6 +104,8 @@ def _only_cites(reason: Prose) -> bool:
 def _rows(left: Term, lines: list[tuple[Term, Prose]], is_answer: bool, style: Style) -> list[Row]:
     """One row for each line, except that the value of some arithmetic follows on its row."""
     lines = [(numbers_respelt(line, style), reason) for line, reason in lines]
+    if len(lines) > 1 and all(_is_short(line) for line, _ in lines[-2:]) and text(lines[-2][0]) == text(lines[-1][0]):
+        lines = [*lines[:-2], (lines[-1][0], _merged([reason for _, reason in lines[-2:]]))]
     if len(lines) > 1 and _is_respelling(lines[-2][0], lines[-1][0]):
         lines = [*lines[:-2], (lines[-1][0], lines[-2][1])]
     rows: list[Row] = []
@@ -141,7 +144,7 @@ def _rows(left: Term, lines: list[tuple[Term, Prose]], is_answer: bool, style: S
 def _is_respelling(before: Term, after: Term) -> bool:
     """Whether only the way of writing a number changed. A division that is carried out is a step."""
     value = as_fraction(after)
-    return value is not None and as_fraction(before) == value and (before == after or not isinstance(before, Div))
+    return value is not None and as_fraction(before) == value and not isinstance(before, Div)
 
 
 def _decimal(value: Term, style: Style) -> tuple[str, Term] | None:

@@ -19,7 +19,7 @@ from symbn.terms.types import Call, Cases, Is, Items, Phrase, Pow, Span, Symbol,
 from symbn.terms.walk import subterms, symbols_in, variables_in, with_symbols
 
 _SAMPLES = 100
-_OPEN_RANGE = 10
+_OPEN_RANGE = 8
 _MOST_CURVES = 4
 _LARGEST = 10**100
 _MOST_PARTS = 600
@@ -85,7 +85,7 @@ def _at(formula: Term, name: str, x: Fraction) -> float | None:
     constant = with_symbols(formula, {name: fraction_term(x)})
     try:
         value = value_of(constant)
-        y = value if isinstance(value, Fraction) else as_fraction(rounded(constant, 6)) or 0
+        y = value if isinstance(value, Fraction) else as_fraction(rounded(constant, 6)) or Fraction(0)
     except SymbnError:
         return None
     return None if abs(y) > _LARGEST else 0.0 if abs(y) * _LARGEST < 1 else float(y)

@@ -161,6 +161,8 @@ def _unrolled(network: Network, marked: Sequence[str]) -> dict[str, tuple[str, .
                 parents[indexed(base, position)] = found
             elif earlier := tuple(name for name in found if (index := split_index(name)[1]) and index.offset == last):
                 parents[indexed(_ONWARD + base, position)] = earlier
+            elif not any(lags):
+                parents[indexed(_ONWARD + base, position)] = tuple(name for name in found if name in network.nodes)
     for node in network.nodes.values():
         parents |= {parent: () for parent in node.parents if parent not in parents}  # a slice past those drawn
     return {name: tuple(parent for parent in found if parent in parents) for name, found in parents.items()}
@@ -249,7 +251,7 @@ def _plate(members: Sequence[Shape]) -> Plate:
 
 
 def _in_slices(graph: _Graph, by_hand: Mapping[str, Point]) -> Layout:
-    """A column for each time step and a row for each sequence, under the variables that do not repeat."""
+    """A column for each time step and a row for each sequence, with the variables that do not repeat above or below."""
     timed = {
         name: (base.removeprefix(_ONWARD), index.offset)
         for name in graph.names
@@ -277,9 +279,12 @@ def _in_slices(graph: _Graph, by_hand: Mapping[str, Point]) -> Layout:
     if fixed := [name for name in graph.names if name not in timed]:
         above = layered(fixed, [edge for edge in graph.edges if set(edge) <= set(fixed)]).places
         middle = (max(x for x, _ in above.values()) + min(x for x, _ in above.values())) / 2
-        shift = (
-            min(xs) + steps.index(whole) * pitch / 2 - middle,
-            min(y for _, y in slots.values()) - 1.3 * ROW - max(y for _, y in above.values()),
-        )
-        places |= {name: (x + shift[0], y + shift[1]) for name, (x, y) in above.items()}
+        touched = {
+            timed[name][0] for edge in graph.edges if not set(edge) <= set(timed) for name in edge if name in timed
+        }
+        heights, own = [y for _, y in slots.values()], [y for _, y in above.values()]
+        underneath = len(rows) > 1 and touched == {rows[-1]}
+        down = max(heights) + 1.3 * ROW - min(own) if underneath else min(heights) - 1.3 * ROW - max(own)
+        across = min(xs) + steps.index(whole) * pitch / 2 - middle
+        places |= {name: (x + across, y + down) for name, (x, y) in above.items()}
     return Layout(places, {})
