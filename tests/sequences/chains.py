@@ -53,8 +53,8 @@ def positive_row(size):
 
 
 @st.composite
-def chains(draw, parameters=()):
-    shape = draw(st.sampled_from(list(SHAPES.values())) | random_shapes())
+def chains(draw, parameters=(), shapes=None):
+    shape = draw(shapes if shapes is not None else st.sampled_from(list(SHAPES.values())) | random_shapes())
     last = {1: 6, 2: 4, 3: 3}[len(shape)]
     sizes = {base: draw(st.sampled_from([2, 3] if len(shape) == 1 else [2])) for base in shape} | {"C": 2}
     last -= 3 in sizes.values()

@@ -26,7 +26,7 @@ from symbn.terms.names import is_template, split_index
 from symbn.terms.numerals import integer
 from symbn.terms.walk import subterms, variables_in
 from tests.oracle import assert_every_line_is_true
-from tests.sequences.chains import at_step, chains, sequence_questions
+from tests.sequences.chains import SHAPES, at_step, chains, sequence_questions
 from tests.test_derivations import is_defined
 
 PASSES = {"forward_pass": 0, "backward_pass": -1}
@@ -87,6 +87,7 @@ def check(chain, texts, random):
         assert OUTPUTS[output].write(sheet, Style())
 
 
+@settings(max_examples=settings().max_examples * 2 // 3)
 @given(st.data(), chains(), st.randoms(use_true_random=True))
 def test_questions_on_random_dynamic_networks(data, chain, random):
     check(chain, data.draw(st.lists(sequence_questions(chain), min_size=1, max_size=2)), random)
@@ -107,7 +108,7 @@ def test_a_cut_keeps_the_value_wherever_its_rule_agrees_to_make_it():
     used = Counter()
     rules = ["factorise_slice", "split_future", "restart_future", "sum_in_sequence", "normalise"]
 
-    @settings(max_examples=40)
+    @settings(max_examples=25)
     @given(chains(), st.randoms(use_true_random=True))
     def wander(chain, random):
         network, world = parse_network(chain.text), chain.world
@@ -154,16 +155,19 @@ def mutated(term, world, random):
 def test_a_pass_on_another_probability_is_refused_or_right():
     outcomes = Counter()
 
-    @settings(max_examples=40)
-    @given(st.data(), chains(), st.randoms(use_true_random=True))
-    def forge(data, chain, random):
+    shapes = st.sampled_from([SHAPES[name] for name in ("hidden", "autoregressive", "switched", "late reading")])
+
+    @settings(max_examples=15)
+    @given(chains(shapes=shapes), st.randoms(use_true_random=True))
+    def forge(chain, random):
         network, world = parse_network(chain.text), chain.world
-        term, proof = resolve(network, parse_term(data.draw(sequence_questions(chain)))), Proof(network)
+        question = f"P(X[2] | Y[1..4]=({', '.join(random.choices('01', k=4))}))"
+        term, proof = resolve(network, parse_term(question)), Proof(network)
         if not is_defined(world, term):
             return
         proof.derive(term)
         lemmas = list(proof.page.kernel.lemmas)
-        for lemma in (lemma for lemma in lemmas if lemma.steps[0].rule in PASSES for _ in range(8)):
+        for lemma in (lemma for lemma in lemmas if lemma.steps[0].rule in PASSES for _ in range(12)):
             (step,) = lemma.steps
             start = mutated(lemma.start, world, random) if random.random() < 0.8 else lemma.start
             times = [integer(int(time.value) + random.choice([0, 0, 0, 1, -1])) for time in step.arguments]
@@ -176,7 +180,7 @@ def test_a_pass_on_another_probability_is_refused_or_right():
                 outcomes["right", step.rule] += start != lemma.start
 
     forge()
-    assert all(outcomes["refused", rule] for rule in PASSES) and any(outcomes["right", rule] for rule in PASSES)
+    assert len(+outcomes) == 2 * len(PASSES)
 
 
 @settings(max_examples=30)

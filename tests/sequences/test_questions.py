@@ -109,6 +109,17 @@ def test_continuous_observations_go_through_the_recursions(time, seen):
     assert "recursion is" in str(solution)
 
 
+def test_draws_that_begin_with_a_gap():
+    source = "u[n] ~ bernoulli(0.3)\nx[n] ~ bernoulli((1 + u[n])/4)"
+    assert solved(source, "P(x[3]=1, x[5]=0)").answer == Fraction(13, 40) * Fraction(27, 40)
+
+
+def test_a_slice_with_many_hidden_variables_is_left_to_elimination():
+    layers = [f"H{n}[t] ~ bernoulli((1 + H{n - 1}[t])/3)" for n in range(1, 22)]
+    source = "\n".join(["H0[0] ~ bernoulli(1)", "H0[t] := H0[t-1]", *layers])
+    assert solved(source, "P(H21[2]=1)").answer == (1 + Fraction(1, 3**21)) / 2
+
+
 def test_draws_are_counted():
     solution, p = solved(COIN, "P(Bent=1 | x[1..10]=(1, 1, 0, 1, 1, 1, 0, 1, 1, 0))"), sympy.Symbol("p")
     assert "P(Bent) * P(x[1]=1 | Bent)^7 * P(x[3]=0 | Bent)^3" in str(solution)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symbn.model.events import cells
 from symbn.model.network import Network
 from symbn.model.slices import Slices, place_in_sequence, slices_of, slices_under, subject_of, time_of
+from symbn.planners.discrete.sums import hidden_ancestors
 from symbn.terms.names import Index, indexed, split_index
 from symbn.terms.types import Call, Prob, Span, Term, Var, as_vars
 from symbn.terms.walk import variables_in
@@ -105,6 +106,11 @@ def layout_of(network: Network, joint: Prob) -> Layout | None:
     slices = slices_under(network, (name_of(network, event) for event in joint.children()))
     if slices is None or not slices.discrete_but_for_leaves or any(isinstance(event, Var) for event in joint.given):
         return None
+    seen = {split_index(name_of(network, event))[0] for event in joint.events if not isinstance(event, Var)}
+    unseen = [name for name in slices.members(slices.at(0)) if split_index(name)[0] not in seen]
+    summed = [name for name in (*slices.carried(slices.at(-1)), *unseen) if network.node(name).states]
+    if cells(network, summed) > _MOST_STATES**2 or not hidden_ancestors(network, joint):
+        return None
     times = {moment_of(network, event) for event in joint.events}
     free = {moment_of(network, event) for event in joint.events if isinstance(event, Var)} - {-1}
     whole = _seen_throughout(slices, joint.events, max(times))
@@ -118,7 +124,7 @@ def layout_of(network: Network, joint: Prob) -> Layout | None:
     wanted += backward.slices.carried(time) if backward else []
     for end in (time, time - 1):
         forward = _forward(slices, joint, end)
-        if forward and (end > forward.start or backward):
+        if forward and forward.message.events and (end > forward.start or backward):
             beyond = slices.hanging_from(set(variables_in(forward.at(end))), wanted, time)
             if beyond is not None and (time > slices.start or not beyond):
                 return Layout(forward, time, beyond, backward)
@@ -163,6 +169,8 @@ def _forward(outer: Slices, joint: Prob, end: int) -> Forward | None:
     ordered = {base: firsts[base] for base in slices.bases if base in firsts}
     observations.sort(key=lambda event: network.rank(name_of(network, event)))
     forward = Forward(slices, ordered, tuple(observations), joint.given, start, end)
+    if observations and not forward.at(start).events:
+        forward = replace(forward, start=moment_of(network, observations[0]) - 1)
     return forward if end >= start and cells(network, forward.state(end)) <= _MOST_STATES else None
 
 

@@ -6,13 +6,14 @@ from collections.abc import Callable, Collection, Sequence
 
 from symbn.model.events import cells
 from symbn.model.slices import Slices
+from symbn.planners.arithmetic import substitute
 from symbn.planners.proof import Draft, Proof
 from symbn.planners.sequences.layout import Backward, Forward, moment_of, name_of
 from symbn.planners.sequences.recursions import recursion
-from symbn.proof.derivation import Lemma
+from symbn.proof.derivation import Lemma, Shown
 from symbn.proof.rules.sequences import conditions_in, is_restart
 from symbn.proof.rules.sequences_figures import MOST_CELLS_WORKED, MOST_COLUMNS, message_label
-from symbn.prose import Cite, joined
+from symbn.prose import Cite, Detail, Equations, Prose, joined
 from symbn.terms.binding import free_variables
 from symbn.terms.names import Index, indexed, split_index
 from symbn.terms.numerals import integer
@@ -35,7 +36,9 @@ def forward_message(proof: Proof, forward: Forward) -> list[Lemma]:
     start, known = _latest_known(proof, forward.at, range(forward.end, forward.start - 1, -1), forward.start)
     if start == forward.end:
         first = forward.at(start)
-        return known or ([proof.derive(first, "First,")] if first.events and not network.is_entry(first) else [])
+        return known or (
+            [_first_message(proof, first, ("First,",))] if first.events and not network.is_entry(first) else []
+        )
     now = forward.slices.at(0)
     steps = proof.known(message)
     if steps is None:
@@ -45,8 +48,8 @@ def forward_message(proof: Proof, forward: Forward) -> list[Lemma]:
             ", the forward recursion is",
         )
         steps = recursion(proof, forward.slices, message, now)
-        if label(now) != message:
-            proof.say("Write ", label(now), " for ", message, " at the observed values.")
+    if label(now) != message and not _was_last_run(proof, steps, "forward_pass"):
+        proof.say("Write ", label(now), " for ", message, " at the observed values.")
     first = forward.at(start)
     if known:
         proof.say("Carry on from ", label(start), ", which was found above.")
@@ -55,14 +58,13 @@ def forward_message(proof: Proof, forward: Forward) -> list[Lemma]:
     elif network.is_entry(first):
         proof.say("Start from the table of ", first, ".")
     else:
-        known = [
-            proof.derive(first, "Start from", *(() if label(start) == first else (" ", label(start), ", that is,")))
-        ]
+        naming = () if label(start) == first else (" ", label(start), ", that is,")
+        known = [_first_message(proof, first, ("Start from", *naming))]
     times = range(start + 1, forward.end + 1)
     _explain_missing(proof, forward.slices, forward.firsts, times, set(variables_in(*forward.observations)))
     proof.say("Then by " if known else "By ", Cite(steps.number), ",")
     for end in _stops(times, cells(network, forward.state(start))):
-        _announce_table(proof, abs(end - start), start != times[0] - 1)
+        _announce_table(proof, abs(end - start))
         draft = proof.chain(forward.at(end)).apply("forward_pass", integer(start), integer(end), lemmas=[steps, *known])
         start, known = end, [exhibited(draft)]
     return known
@@ -82,6 +84,7 @@ def backward_message(proof: Proof, backward: Backward, wanted: Prob) -> Lemma:
     if steps is None:
         proof.say("Before the last step, the" if backward.closing else "The", " backward recursion is")
         steps = recursion(proof, slices, message, slices.at(1))
+    if not _was_last_run(proof, steps, "backward_pass"):
         proof.say("Write ", label(slices.at(0)), " for ", message, " at the observed values.")
     stated = {name_of(network, event): event for event in (*wanted.events, *conditions_in(wanted.given))}
 
@@ -103,10 +106,25 @@ def backward_message(proof: Proof, backward: Backward, wanted: Prob) -> Lemma:
     _explain_missing(proof, slices, backward.observed, [time + 1 for time in times], stated)
     proof.say("By ", Cite(steps.number), ",")
     for end in _stops(times, cells(network, free_variables(at(backward.start)))):
-        _announce_table(proof, abs(end - start), start != times[0] + 1)
+        _announce_table(proof, abs(end - start))
         draft = proof.chain(at(end)).apply("backward_pass", integer(end), integer(start), lemmas=[steps, *known])
         start, known = end, [exhibited(draft)]
     return known[0]
+
+
+def _was_last_run(proof: Proof, steps: Lemma, rule: str) -> bool:
+    """Whether the message's letter still means what this recursion computes."""
+    passes = (lemma.steps[0] for lemma in reversed(proof.page.results) if lemma.steps[0].rule == rule)
+    return next((step.lemmas[0] == steps.number for step in passes), False)
+
+
+def _first_message(proof: Proof, first: Prob, lead: Prose) -> Lemma:
+    """Usually one product of entries for each state."""
+    draft = proof.chain(first)
+    if proof.known(first) or not draft.attempt("factorise", detail=Detail.BRIEF):
+        return proof.derive(first, *lead)
+    proof.say(*lead)
+    return substitute(draft, []).finish()
 
 
 def _latest_known(proof: Proof, at: Callable[[int], Prob], times: range, otherwise: int) -> tuple[int, list[Lemma]]:
@@ -131,8 +149,10 @@ def _explain_missing(
         proof.say("Where an observation is missing, both sides are summed over it", ending)
 
 
-def _announce_table(proof: Proof, steps: int, after_others: bool) -> None:
-    if steps > 1 and after_others:
+def _announce_table(proof: Proof, steps: int) -> None:
+    """Where a table follows a step whose arithmetic is written out."""
+    last = proof.page.outline[-1]
+    if steps > 1 and isinstance(last, Shown) and isinstance(last.lemma.steps[-1].exhibits[-1], Equations):
         proof.say("The next steps go the same way.")
 
 

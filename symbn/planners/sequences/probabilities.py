@@ -25,6 +25,7 @@ from symbn.terms.walk import Path, at, variables_in
 
 _MOST_STATES_ASKED = 64
 _MOST_CASES = 4
+_MOST_TOTALS_REPEATED = 2
 
 
 def derive_in_sequence(proof: Proof, question: Term) -> Lemma | None:
@@ -51,8 +52,9 @@ def derive_in_sequence(proof: Proof, question: Term) -> Lemma | None:
     background = background_of(network, line) if line.given else ()
     evidence = tuple(event for event in line.given if event not in background)
     if not evidence and (layout := layout_of(network, line)):
-        if not layout.backward and layout.forward.firsts and not set(targets) & set(layout.forward.state(layout.time)):
-            proof.say("This is a likelihood: run forward through the observations, and then sum over what is hidden.")
+        hidden = set(layout.forward.state(layout.time))
+        if layout.forward.firsts and hidden and hidden.isdisjoint(targets) and not layout.backward:
+            proof.say("A likelihood is the last forward message, summed over what is hidden.")
         return _by_recursions(draft, layout)
     joint = Prob((*as_vars(targets), *evidence), background)
     if evidence and few and (layout := layout_of(network, joint)):
@@ -93,11 +95,15 @@ def _opening(proof: Proof, term: Prob, joint: Prob) -> Prose:
 def _normalised(draft: Draft, joint: Prob, derive_joint: Callable[[], Lemma]) -> Lemma:
     proof = draft.proof
     lemma = proof.known(joint) or derive_joint()
-    proof.say("Normalising,")
+    lemmas = [lemma]
     draft.apply("normalise", *joint.given, detail=Detail.BRIEF, explained=False)
+    if cells(proof.network, free_variables(draft.start)) > _MOST_TOTALS_REPEATED:
+        proof.say("The total is")
+        lemmas.append(proof.known(total := at(draft.line, (1,))) or _tabulated(proof.chain(total), [lemma]))
+    proof.say("Normalising,")
     if not free_variables(draft.start):
         draft.apply("write_out", detail=Detail.FULL, explained=False)
-    return substitute(draft, [lemma], explained=False).finish()
+    return substitute(draft, lemmas, explained=False).finish()
 
 
 def _joint(proof: Proof, joint: Prob, layout: Layout) -> Lemma:
@@ -126,10 +132,11 @@ def _by_recursions(draft: Draft, layout: Layout) -> Lemma:
         draft.apply("sum_in_sequence", *as_vars(summed))
     path: Path = (0,) if summed else ()
     if not layout.backward:
+        found = proof.known(forward.at(forward.end))
         lemmas = forward_message(proof, forward)
         if layout.beyond:
             _take_in_last_slice(draft, path, layout)
-        proof.say("So")
+        proof.say("The forward pass above has reached this step already, so" if found else "So")
         if isinstance(draft.line, Prob):
             return substitute(draft, lemmas, explained=False).finish()
         return _tabulated(draft, lemmas)
