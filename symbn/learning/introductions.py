@@ -18,7 +18,8 @@ def introduction(network: Network) -> list[Block]:
     cases = counted(sample.size, "case") if sample else "the data"
     tables = [node.law for node in network.written_nodes if isinstance(node.law, Counted)]
     gaussians = [node.law for node in network.written_nodes if isinstance(node.law, Fitted)]
-    said: list[Prose] = [(_on_tables(tables, cases),)] if tables else []
+    some_given = len(tables) < sum(bool(node.states and node.law) for node in network.written_nodes)
+    said: list[Prose] = [(_on_tables(tables, cases, some_given),)] if tables else []
     if gaussians:
         subject = "The Gaussians are" if len(gaussians) > 1 or len(gaussians[0].rows) > 1 else "The Gaussian is"
         said.append((f"{subject} fitted to {'the same cases' if tables and sample else cases} by maximum likelihood.",))
@@ -27,8 +28,10 @@ def introduction(network: Network) -> list[Block]:
     return [Paragraph(joined(said, " ", " "))] if said else []
 
 
-def _on_tables(tables: Sequence[Counted], cases: str) -> str:
-    subject = f"{'The tables with counts are' if len(tables) > 1 else 'The table with counts is'} learned from {cases}"
+def _on_tables(tables: Sequence[Counted], cases: str, some_given: bool) -> str:
+    which = " with counts" if some_given else ""
+    subject = f"The tables{which} are" if len(tables) > 1 else f"The table{which} is"
+    subject += f" learned from {cases}"
     with_prior = {prior is not None for table in tables for prior in table.priors}
     if with_prior == {False}:
         return f"{subject} by maximum likelihood: each entry is a count over the total of its row."

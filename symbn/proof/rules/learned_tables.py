@@ -48,6 +48,8 @@ _MOST_ROWS_SHOWN = 60
 
 def is_learned_entry(network: Network, term: Term) -> bool:
     """`P(X=x | the states of exactly its parents)`, in a table that was counted."""
+    if Counted not in network.kinds_of_law:
+        return False
     if not isinstance(term, Prob) or not all(isinstance(event, Is) for event in term.children()):
         return False
     return network.is_entry(term) and isinstance(network.node(variables_in(term)[0]).law, Counted)
