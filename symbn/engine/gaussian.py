@@ -227,8 +227,9 @@ class _Sweep:
         for other, gain in gains.items():
             self.means[other] = total([self.means[other], product(gain, residual)])
         for first, second in itertools.combinations_with_replacement(affected, 2):
-            left = total([self.covariances[first][second], negated(product(gains[first], across[second]))])
-            left = NOTHING if key in (first, second) else left
+            left: Quantity = NOTHING
+            if key not in (first, second):
+                left = total([self.covariances[first][second], negated(product(gains[first], across[second]))])
             self.covariances[second][first] = transposed(left)
             self.covariances[first][second] = left
 
@@ -285,7 +286,11 @@ def _at_once(plan: _Plan, rows: Sequence[int], columns: Sequence[int] | None) ->
     if any(system.length(key) != 1 for key in places if isinstance(key, Var)):
         return None
     everything = range(size)
-    effects = (Matrix.identity(size) - Matrix.sparse(size, cast(Entries, weights))).inverse()
+    effects: Matrix
+    last_weights, effects = system.network.prepared.get(_at_once, (None, None))
+    if last_weights != (size, weights):  # a mean and a covariance are mostly asked for together
+        effects = (Matrix.identity(size) - Matrix.sparse(size, cast(Entries, weights))).inverse()
+        system.network.prepared[_at_once] = (size, weights), effects
     noises = Matrix.sparse(size, cast(Entries, zip(everything, everything, variances, strict=True)))
 
     def effects_on(targets: Sequence[int]) -> Matrix:
@@ -302,6 +307,6 @@ def _at_once(plan: _Plan, rows: Sequence[int], columns: Sequence[int] | None) ->
     across = noises @ evidence.transposed()
     surprise = Matrix.column(map(as_number, seen)) - evidence @ sources if columns is None else -(evidence @ sources)
     try:
-        return asked @ sources + (asked @ across) @ (evidence @ across).inverse() @ surprise
+        return asked @ sources + (asked @ across) @ ((evidence @ across).inverse() @ surprise)
     except UndefinedError:
         return None

@@ -16,7 +16,8 @@ from symbn.errors import SymbnError, UndefinedError, shortened
 from symbn.exact.matrices import Matrix
 from symbn.exact.ratio import Ratio, Value, atom
 from symbn.exact.shapes import SCALAR, Shape, cells_of, shape_of, size_of, size_term, vector_of
-from symbn.exact.values import is_operation, is_zero, value_of
+from symbn.exact.tidy import expanded_term
+from symbn.exact.values import is_operation, is_zero, reduced, value_of
 from symbn.exact.writing import term_of
 from symbn.terms.text import text
 from symbn.terms.types import ONE, Add, Call, Div, MatrixSymbol, Mul, Neg, State, Term, Vector, factors_of, product_of
@@ -61,6 +62,8 @@ class Formula:
 
 Quantity = Fraction | Ratio | Matrix | Formula
 NOTHING = Fraction(0)
+
+_MOST_CELLS_TIDIED = 16
 
 
 def _no_leaf(term: Term) -> Quantity:
@@ -120,7 +123,13 @@ def quantity_of(
 
 def quantity_term(quantity: Quantity, decimal: bool = False) -> Term:
     if isinstance(quantity, Matrix):
-        return vector_of([[term_of(cell, decimal) for cell in row] for row in quantity.rows])
+        large = quantity.shape[0] * quantity.shape[1] > _MOST_CELLS_TIDIED
+
+        def cell_term(cell: Value) -> Term:
+            is_polynomial = isinstance(cell, Ratio) and cell.bottom.is_one()
+            return expanded_term(reduced(cell)) if large and is_polynomial else term_of(cell, decimal)
+
+        return vector_of([list(map(cell_term, row)) for row in quantity.rows])
     if not isinstance(quantity, Formula):
         return term_of(quantity, decimal)
     terms: list[Term] = []
@@ -261,7 +270,7 @@ def _times(first: Quantity, second: Quantity) -> Quantity:
     if isinstance(first, Matrix) and isinstance(second, Matrix):
         return settled(first @ second)
     left, right = _words(first), _words(second)
-    limits.MATRIX_TERMS.check(len(left) * len(right), "multiplying out matrix symbols")
+    limits.FORMULA.check(len(left) * len(right), "multiplying out matrix symbols")
     return _formula((first.shape[0], second.shape[1]), [(a + b, x * y) for a, x in left for b, y in right])
 
 

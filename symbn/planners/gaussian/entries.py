@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from symbn import limits
+from symbn.errors import shortened
 from symbn.exact.values import is_arithmetic
 from symbn.planners.gaussian.forms import has_matrix_symbols, is_readable, multiplied_out, size
 from symbn.planners.gaussian.openings import moments_in, opened
@@ -14,6 +15,7 @@ from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.gaussian_moments import is_moment
 from symbn.prose import Detail
+from symbn.terms.text import text
 from symbn.terms.types import Call, MatrixSymbol, Mul, Term, Vector, product_of
 from symbn.terms.walk import outermost, replaced, subterms, symbols_in, variables_in
 
@@ -132,8 +134,9 @@ def _simplified(draft: Draft) -> Draft:
     if isinstance(line, Vector) and draft.steps[0].rule == "entrywise":
         return draft
     noncommuting = has_matrix_symbols(line)
+    if noncommuting or (_is_conditional(start) and symbols_in(line)):
+        limits.FORMULA.check(size(line), f"the working for {shortened(text(start), 60)}")
     if noncommuting:
-        limits.MATRIX_TERMS.check(size(line), "this formula in matrix symbols")
         if size(line) > _LARGEST_COMPARED:
             return draft
         line = _with_transposes_moved_in(draft).line

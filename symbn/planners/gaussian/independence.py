@@ -18,7 +18,7 @@ from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.gaussian_conditioning import partial_covariances
 from symbn.proof.rules.independence import DEPENDENT, INDEPENDENT, claim_about
-from symbn.prose import Cite
+from symbn.prose import Cite, Paragraph
 from symbn.terms.types import Call, Compare, Independent, Mul, Prob, Term, as_vars
 from symbn.terms.walk import symbols_in
 
@@ -84,6 +84,7 @@ def _compare_densities(proof: Proof, claim: Claim) -> None:
         return
     if any(name in network.ancestors([other]) for name, other in itertools.permutations(claim.variables)):
         return
+    proof.add(Paragraph(()))
     proof.say("The densities show the same.")
     joint = proof.derive(Prob((first, *others)))
     with proof.aside():

@@ -21,7 +21,7 @@ from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.gaussian_conditioning import gain
 from symbn.proof.rules.gaussian_moments import is_moment
-from symbn.prose import Detail, Equations, Prose, Row, joined
+from symbn.prose import Detail, Equations, Paragraph, Prose, Row, joined
 from symbn.terms.names import Index, indexed, split_index
 from symbn.terms.numerals import integer
 from symbn.terms.text import text
@@ -163,6 +163,7 @@ def _recursion(proof: Proof, kalman: Filter) -> dict[str, Term]:
 
     if shown:
         explain_noise(proof, state)
+        proof.add(Paragraph(()))
     say(
         ("This is the Kalman filter. Write ",),
         equations(filtered),

@@ -217,6 +217,9 @@ def _without(use: Use, given: Sequence[Term], events: Sequence[Term]) -> tuple[T
     """The other observations. `y[t]` may be taken off the end of `y[1..t]`."""
     use.require(events, "the arguments are observations")
     rest = list(given)
+    for event in rest:
+        if not isinstance(event, Span):
+            system_of(use.network).observation(event)  # given an inequality, nothing is Gaussian
     for event in events:
         if event in rest:
             del rest[len(rest) - 1 - rest[::-1].index(event)]
