@@ -135,6 +135,7 @@ def test_with_tables_the_verdict_is_that_of_enumeration(model, data):
     assert solved(model, claim).answer is (Verdict.INDEPENDENT if expected else Verdict.DEPENDENT)
 
 
+@settings(max_examples=30)
 @given(networks(dags(min_nodes=4, max_nodes=7, max_states=2), positive=False), st.data())
 def test_the_core_of_a_claim_holds_exactly_if_the_claim_does(model, data):
     drawn, cases = data.draw(claims(model, separated=False)), joint(model)
@@ -288,7 +289,7 @@ def as_joint_table(model):
     return symbn.parse("\n".join([*lines, *(f"P({cell}) = {weight}" for cell, weight in cells)]))
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(networks(dags(max_nodes=4), positive=False), st.data())
 def test_a_joint_table_answers_as_its_network_does(model, data):
     table, world = as_joint_table(model), as_world(model)

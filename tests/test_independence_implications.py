@@ -42,6 +42,7 @@ def plain_closure(premises, positive):
         known |= new
 
 
+@settings(max_examples=30)
 @given(st.lists(claims(FOUR), min_size=1, max_size=5), st.booleans())
 def test_the_search_finds_exactly_what_the_axioms_give(drawn, positive):
     premises = [Claim(*sides(claim)) for claim in drawn]

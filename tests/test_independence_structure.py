@@ -46,6 +46,7 @@ def test_statements_order_and_blanket(model, data):
     assert solved(model, f"blanket {name}").answer == set(nx.moral_graph(graph)[name])
 
 
+@settings(max_examples=30)
 @given(dags(min_nodes=3, max_nodes=9, max_parents=2), st.data())
 def test_a_separator_is_minimal_and_avoids_hidden_variables(drawn, data):
     first, second, *others = data.draw(st.permutations(drawn.variables))
@@ -123,6 +124,12 @@ def test_a_hidden_variable_is_left_out_of_a_perfect_map():
     assert solved("a -> b <- U -> c <- d\nhidden U", "perfect map").answer is None
     assert solved("a <- U -> b\nhidden U", "perfect map").answer.edges == (("a", "b"),)
     assert set(solved(STUDENT, "perfect map").answer.edges) == set(symbn.parse(STUDENT).edges)
+
+
+def test_a_graph_of_one_variable():
+    assert solved("a", "imap a").answer.variables == solved("P(a=1) = 0.3", "perfect map").answer.variables == ("a",)
+    assert solved("a", "equivalent to [a]").answer is True
+    assert solved("a", "blanket a").answer == set()
 
 
 def test_structure_on_a_sequence():

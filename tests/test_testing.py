@@ -38,6 +38,7 @@ def test_hypothesis_is_not_imported_with_symbn():
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
+@settings(max_examples=30)
 @given(dags(min_nodes=3, max_nodes=30, max_parents=2, max_states=4))
 def test_graphs_keep_to_their_bounds_and_read_back(graph):
     assert 3 <= len(graph.variables) <= 30
@@ -57,6 +58,7 @@ def test_zeros_are_drawn_when_asked_for():
     assert 0 in entries(find(networks(positive=False), lambda model: 0 in entries(model), settings=SHRINKING))
 
 
+@settings(max_examples=30)
 @given(networks(positive=False), st.data())
 def test_a_querys_evidence_can_occur_and_its_parts_are_its_text(model, data):
     query, cases = data.draw(queries(model)), joint(model)

@@ -75,9 +75,9 @@ def show_where_it_stops(proof: Proof, claim: Claim) -> None:
         cause: Prose = (
             f"the sum{'s' * (len(between) > 1)} over ",
             *named(between),
-            f" tie{'s' * (len(between) == 1)} the factor with ",
+            f" tie{'s' * (len(between) == 1)} the factor that holds ",
             Var(first),
-            " to the factor with ",
+            " to the one that holds ",
             Var(last),
         )
     else:

@@ -18,7 +18,7 @@ from symbn.proof.derivation import Lemma
 from symbn.proof.rules import structure as rules
 from symbn.prose import Arrows, Bullets, Detail, Picture, Prose, arrows, joined
 from symbn.terms.text import text
-from symbn.terms.types import Graph, Items, Phrase, Prob, Term, Var, as_vars, phrase
+from symbn.terms.types import Items, Phrase, Prob, Term, Var, as_vars, phrase
 
 _MOST_VARIABLES_CANCELLED = 8
 _MOST_STEPS_OF_AN_ORDER = 15
@@ -200,9 +200,8 @@ def _separating(dag: Dag, first: str, second: str) -> Term:
 
 
 def _equivalence_heading(term: Term) -> Prose:
-    (graph,) = _as_phrase(term).after("equivalent to")
-    assert isinstance(graph, Graph)
-    edges = [Arrows((parent, name), (True,)) for name, parents in graph.families for parent in parents]
+    dag = rules.written_graph(_as_phrase(term).after("equivalent to"))
+    edges = [Arrows((parent, name), (True,)) for name, parents in dag.items() for parent in parents]
     other = (f"the edge{'s' * (len(edges) > 1)} ", *joined(edges)) if edges else ("no edges",)
     return ("Is the graph Markov equivalent to the one with ", *other, "?")
 

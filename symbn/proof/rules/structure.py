@@ -27,7 +27,7 @@ from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.independence import DEPENDENT, INDEPENDENT, cited_table
 from symbn.terms.names import indexed, is_template, name_text, split_index
 from symbn.terms.text import text
-from symbn.terms.types import Graph, Items, Phrase, Series, Term, as_vars, phrase
+from symbn.terms.types import Graph, Items, Phrase, Series, Term, Var, Vector, as_vars, phrase
 
 NONE = phrase("none")
 
@@ -70,7 +70,7 @@ def markov_equivalence(use: Use) -> Rewrite:
 def minimal_imap(use: Use) -> Rewrite:
     """imap ORDER = the argument, if each variable's parents shield it from the earlier ones and none can be spared"""
     order = named_variables(use.network, _expect(use, "imap"), "imap")
-    dag = _argument_graph(use)
+    dag = written_graph(use.arguments)
     use.require(tuple(dag) == order, "the graph has to list the variables in the order asked for")
     holds = _cited_facts(use)
     for index, name in enumerate(order):
@@ -156,17 +156,22 @@ def graph_around(network: Network, names: Sequence[str]) -> Dag:
     return {name: network.parents(name) for name in network.ancestors([*network.nodes, *names, *children])}
 
 
+def written_graph(terms: Sequence[Term]) -> Dag:
+    match terms:
+        case (Vector((Var(name),)),):  # how `[a]` parses
+            return {name: ()}
+        case (Graph(families),):
+            if len(dict(families)) < len(families) or any(len(set(parents)) < len(parents) for _, parents in families):
+                raise SymbnError(f"the graph {shortened(text(terms[0]))} lists a variable or a parent twice")
+            return dict(families)
+    raise SymbnError("this takes one graph, such as [a][b|a][c|a:b]")
+
+
 def other_graph(network: Network, question: Phrase) -> Dag:
     """The graph in `equivalent to`, which has to be acyclic and on the model's variables. Parents first."""
-    match question.after("equivalent to"):
-        case (Graph(families),):
-            dag = {name: tuple(dict.fromkeys(parents)) for name, parents in families}
-        case _:
-            raise SymbnError("`equivalent to` takes one graph, as in `equivalent to [a][b|a][c|a:b]`")
+    dag = written_graph(question.after("equivalent to"))
     for name in (*dag, *(parent for parents in dag.values() for parent in parents)):
         network.node(name)
-    if len(dag) < len(families):
-        raise SymbnError("the other graph gives one variable's parents twice")
     if missing := [name_text(name) for name in own_graph(network) if name not in dag]:
         raise SymbnError(f"the other graph leaves out {listed(missing)}; a variable with no parents is written [a]")
     return {name: dag[name] for name in ancestors_in_order(dag, dag.__getitem__, network.rank)}
@@ -194,14 +199,6 @@ def _expect(use: Use, word: str) -> Phrase:
     term = use.expect(Phrase, "a question")
     use.require(term.words[0] == word, f"the rule applies to the question `{word}`")
     return term
-
-
-def _argument_graph(use: Use) -> Dag:
-    match use.arguments:
-        case (Graph(families),) if all(len(set(parents)) == len(parents) for _, parents in families):
-            use.require(len(dict(families)) == len(families), "the graph lists a variable twice")
-            return dict(families)
-    use.fail("the argument is a graph")
 
 
 def _cited_facts(use: Use) -> Holds:
