@@ -15,6 +15,7 @@ from symbn.exact.ratio import Value
 from symbn.exact.values import is_zero, parameters_of, reduced
 from symbn.exact.writing import term_of
 from symbn.formats.rows import Row, in_rows
+from symbn.learning.gaps import require_every_estimate
 from symbn.model.network import Network
 from symbn.model.node import DiscreteLaw, Node
 from symbn.model.rows import row_text
@@ -46,6 +47,7 @@ def flatten(network: Network, format_name: str) -> tuple[list[FlatNode], list[st
         raise SymbnError(f"{format_name} cannot hold a model that repeats without end; write it as .bn")
     if not network.nodes:
         raise SymbnError("this model has no variables")
+    require_every_estimate(network)
     notes: list[str] = []
     tables = _chain_rule(network.joint, notes) if network.joint else _tables(network, format_name)
     decimals = _Decimals(format_name)

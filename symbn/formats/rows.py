@@ -90,7 +90,7 @@ def _in_units(word: str) -> int | Fraction:
     if value.numerator < 0:
         raise SymbnError(f"has the negative entry {shortened(word, 40)}")
     times, rest = divmod(_ONE, value.denominator)
-    return value * _ONE if rest else value.numerator * times
+    return Fraction(value * _ONE) if rest else int(value.numerator * times)
 
 
 def sum_to_one(rows: list[Row]) -> bool:

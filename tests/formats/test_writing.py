@@ -139,6 +139,7 @@ def test_a_joint_table_is_written_by_the_chain_rule():
         ('A: "x, y", z\nP(A) = 1, 0', "a.bif", 'BIF cannot hold the state "x, y" of A'),
         ('A: " x", z\nP(A) = 1, 0', "a.xml", 'XMLBIF cannot hold the state " x" of A'),
         ("P(A=1) = p", "a.bif", '--let "p = '),
+        ("A -> B\nA: 0, 1\nB: 0, 1\ncount(A=0, B=1) = 2", "a.bif", "no case falls in that row"),
         ("A -> B", "a.bif", "A has no table"),
         ("x ~ N(0, 1)", "a.net", "x is continuous"),
         ("P(X[t]=1) = 0.5", "a.xml", "repeats"),
