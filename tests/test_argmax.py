@@ -128,6 +128,19 @@ def test_constants_such_as_exp_are_compared_exactly():
     assert symbn.solve(model, "argmax P(a, b, c | y=1)").answer == expected
 
 
+def test_a_wide_noisy_or_is_never_a_table(monkeypatch):
+    monkeypatch.setenv("SYMBN_MAX_DERIVATION", "3000")
+    causes = [f"C{i}" for i in range(14)]
+    lines = [f"{cause} ~ bernoulli({0.7 if cause == 'C1' else 0.1})" for cause in causes]
+    model = symbn.parse("\n".join([*lines, f"Y ~ noisy_or({', '.join(f'{cause}: 0.5' for cause in causes)})"]))
+    assert symbn.solve(model, "argmax P(C0, C1, C2 | Y=0)").answer == ({"C0": "0", "C1": "1", "C2": "0"},)
+    monkeypatch.setenv("SYMBN_MAX_CELLS", "3000")
+    everything = ", ".join(causes)
+    assert symbn.answer(model, f"argmax P({everything} | Y=0)") == (dict.fromkeys(causes, "0") | {"C1": "1"},)
+    with pytest.raises(LimitError, match="links 14 of the variables"):
+        symbn.answer(model, f"argmax P({everything} | Y=1)")
+
+
 def chain(length, first="0.6"):
     links = (f"P(X{i}=1 | X{i - 1}=1) = 0.9\nP(X{i}=1 | X{i - 1}=0) = 0.2" for i in range(1, length))
     return symbn.parse("\n".join([f"P(X0=1) = {first}", *links])), ", ".join(f"X{i}" for i in range(length))

@@ -74,7 +74,11 @@ def _without_others(potentials: Sequence[Potential], targets: Sequence[str], ato
                 numbers.add(number)
                 waiting += potentials[number].variables
         group = [potentials[number] for number in sorted(numbers)]
-        tables.append(summed_out(group, [name for name in dict.fromkeys(waiting) if name in wanted], atoms))
+        sizes = {name: size for table in group for name, size in zip(table.variables, table.array.shape, strict=True)}
+        kept = [name for name in sizes if name in wanted]
+        linking = f"what is summed out links {len(kept)} of the variables asked about, so their table"
+        limits.CELLS.check(math.prod(map(sizes.__getitem__, kept)), linking)
+        tables.append(summed_out(group, kept, atoms))
     return tables
 
 

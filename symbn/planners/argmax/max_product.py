@@ -18,6 +18,7 @@ from symbn.planners.discrete.eliminating import (
     list_steps,
     order_for,
 )
+from symbn.planners.noisy_or import wide_nodes
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.argmax import Objective
@@ -25,6 +26,9 @@ from symbn.proof.rules.probability import is_plain
 from symbn.prose import Prose, joined
 from symbn.terms.binding import bound
 from symbn.terms.types import Is, Items, Prob, Sum, Term, Var, as_vars, factors_of
+
+_FEWEST_CAUSES_TAKEN_APART = 10
+_FEW_TARGETS = 5
 
 
 def suits_max_product(proof: Proof, objective: Objective) -> bool:
@@ -39,6 +43,8 @@ def suits_max_product(proof: Proof, objective: Objective) -> bool:
         return False
     if len(objective.targets) == 1 or proof.known(objective.probability) or proof.known(objective.joint):
         return False
+    if wide_nodes(network, objective.joint, _FEWEST_CAUSES_TAKEN_APART) and len(objective.targets) <= _FEW_TARGETS:
+        return False  # each cell on its own needs no table of the noisy-OR
     return not compares_whole_formulas(network, objective)
 
 

@@ -11,6 +11,7 @@ from symbn.prose import Equations, Inline, Row, counted
 from symbn.terms.types import Series
 
 _MOST_TIES_SHOWN = 8
+_MOST_STATES_SHOWN = 400
 _MOST_STATES_BOXED = 5
 
 
@@ -27,13 +28,15 @@ def conclude(draft: Draft, objective: Objective, *lead: Inline, noun: str = "ass
     proof.show(lemma, equations=False)
     ties = lemma.end.items if isinstance(lemma.end, Series) else (lemma.end,)
     what = "state" if len(objective.targets) == 1 else noun
+    most = max(1, min(_MOST_TIES_SHOWN, _MOST_STATES_SHOWN // len(objective.targets)))
     if (count := ties_in_event(ties[0]).count) > 1:
         proof.say(*lead, f"there is a tie between {counted(count, what)}, namely all those in which")
     elif len(ties) == 1:
         proof.say(*lead, f"the most probable {what} is")
     else:
-        rest = f", of which the first {_MOST_TIES_SHOWN} are" if len(ties) > _MOST_TIES_SHOWN else ":"
+        first = f"the first {most} are" if most > 1 else "the first is"
+        rest = f", all in the saved derivation, of which {first}" if len(ties) > most else ":"
         proof.say(*lead, f"there is a tie between {counted(len(ties), what)}{rest}")
     boxed = 0 if len(objective.targets) <= _MOST_STATES_BOXED else None
-    proof.add(Equations(tuple(Row(None, (("", tie),), boxed=boxed) for tie in ties[:_MOST_TIES_SHOWN])))
+    proof.add(Equations(tuple(Row(None, (("", tie),), boxed=boxed) for tie in ties[:most])))
     return lemma

@@ -61,8 +61,9 @@ def _derive(proof: Proof, term: Term) -> Lemma:
     quantity, name = _parts(proof.network, term)
     draft = proof.chain(term)
     if not is_arithmetic(quantity):
+        is_new = not proof.known(quantity)
         lemma = proof.derive(quantity, "First find ", quantity, " as a function of ", Symbol(name), ".")
-        proof.say("Its derivative is")
+        proof.say("Its derivative is" if is_new else "Differentiate the formula found above:")
         if isinstance(lemma.end, Cases):
             if lemma.start != quantity:
                 lemma = substitute(proof.chain(quantity), [lemma]).finish(show=False)
