@@ -24,7 +24,7 @@ from symbn.terms import types as t
 from symbn.terms.binding import free_variables
 from symbn.terms.names import is_template, split_index
 from symbn.terms.numerals import integer
-from symbn.terms.walk import subterms, variables_in
+from symbn.terms.walk import subterms, symbols_in, variables_in
 from tests.oracle import assert_every_line_is_true
 from tests.sequences.chains import SHAPES, at_step, chains, sequence_questions
 from tests.test_derivations import is_defined
@@ -53,6 +53,7 @@ def assert_recursion_is_true(chain, lemma, time, random):
 def assert_working_is_true(world, step):
     for row in (row for block in step.exhibits if isinstance(block, Equations) for row in block.rows):
         exact = [side for relation, side in row.links if relation == "=" and is_arithmetic(side)]
+        exact = [side for side in exact if set(symbols_in(side)) <= set(world.parameters)]  # alpha[3] is a symbol too
         assert len(set(map(world.value, exact))) <= 1, row
 
 

@@ -7,28 +7,22 @@ every table of the first steps, and while it is before any other counter: the T 
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeGuard
 
 from symbn.errors import shortened
 from symbn.model.leaves import is_density
-from symbn.model.network import simple_variables
 from symbn.model.slices import Slices, place_in_sequence, slices_under, subject_of
 from symbn.proof.rule import Rewrite, Use, rule
-from symbn.proof.rules.probability import is_plain
 from symbn.prose import Prose
 from symbn.terms.names import Index, indexed, is_template, read_index, split_index
-from symbn.terms.numerals import integer
 from symbn.terms.text import text
 from symbn.terms.types import (
     Call,
     Div,
     Independent,
-    Is,
     Mul,
-    Pow,
     Prob,
     Span,
     Sum,
@@ -308,31 +302,3 @@ def _split(use: Use, restart: bool) -> Rewrite:
     require_conditions_possible(use, cut.term.given)
     future = cut.future([*so_far, *cut.given], restart)
     return Rewrite(Mul((Prob(so_far, cut.term.given), future)), ("product rule; ", *_MARKOV))
-
-
-@rule()
-def shared_entries(use: Use) -> Rewrite:
-    """P(X[2]=a | X[1]=b) * P(X[5]=a | X[4]=b) = P(X[2]=a | X[1]=b)^2, as both are one entry of a shared table"""
-    first: dict[Hashable, Term] = {}
-    times: Counter[Hashable] = Counter()
-    for position, factor in enumerate(use.expect(Mul, "a product").factors):
-        key = _shared_entry(use, factor) or position
-        first.setdefault(key, factor)
-        times[key] += 1
-    use.require(max(times.values()) > 1, "no entry comes twice")
-    powers = (Pow(factor, integer(times[key])) if times[key] > 1 else factor for key, factor in first.items())
-    return Rewrite(product_of(powers), ("every step has the same table",))
-
-
-def _shared_entry(use: Use, factor: Term) -> Hashable:
-    """The sequence, and a state or else a free variable for each axis of its table; None if it is no such entry."""
-    network = use.network
-    if not (isinstance(factor, Prob) and is_plain(network, factor) and network.is_entry(factor)):
-        return None
-    names = simple_variables(factor.children()) or []
-    place = place_in_sequence(network, names[0])
-    if place is None or place[1].counter or names[0] in network.nodes:
-        return None
-    events = dict(zip(names, factor.children(), strict=True))
-    axes = (events[name] for name in (*network.parents(names[0]), names[0]))
-    return place[0], tuple(event.state if isinstance(event, Is) else event for event in axes)

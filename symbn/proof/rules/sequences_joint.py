@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence
 
 from symbn.errors import SymbnError
+from symbn.model.network import simple_variables
 from symbn.model.slices import Slices, place_in_sequence, slices_under
 from symbn.proof.rule import Rewrite, Use, rule
+from symbn.proof.rules.probability import is_plain
 from symbn.terms.names import indexed
-from symbn.terms.types import Prob, Span, Sum, Symbol, Term, Var, as_vars, phrase, product_of
+from symbn.terms.numerals import integer
+from symbn.terms.types import Is, Mul, Pow, Prob, Span, Sum, Symbol, Term, Var, as_vars, phrase, product_of
 
 
 @rule()
@@ -45,3 +49,31 @@ def _whole_sequence(use: Use) -> tuple[Prob, Slices]:
         raise SymbnError("the steps of this model are not all alike, so ask for a range, as in P(X[1..3])")
     spans = (Span(base, str(network.first_index(base)), slices.horizon) for base in slices.bases)
     return Prob((*as_vars(outside), *spans)), slices
+
+
+@rule()
+def shared_entries(use: Use) -> Rewrite:
+    """P(X[2]=a | X[1]=b) * P(X[5]=a | X[4]=b) = P(X[2]=a | X[1]=b)^2, as both are one entry of a shared table"""
+    first: dict[Hashable, Term] = {}
+    times: Counter[Hashable] = Counter()
+    for position, factor in enumerate(use.expect(Mul, "a product").factors):
+        key = _shared_entry(use, factor) or position
+        first.setdefault(key, factor)
+        times[key] += 1
+    use.require(max(times.values()) > 1, "no entry comes twice")
+    powers = (Pow(factor, integer(times[key])) if times[key] > 1 else factor for key, factor in first.items())
+    return Rewrite(product_of(powers), ("every step has the same table",))
+
+
+def _shared_entry(use: Use, factor: Term) -> Hashable:
+    """The sequence, and a state or else a free variable for each axis of its table; None if it is no such entry."""
+    network = use.network
+    if not (isinstance(factor, Prob) and is_plain(network, factor) and network.is_entry(factor)):
+        return None
+    names = simple_variables(factor.children()) or []
+    place = place_in_sequence(network, names[0])
+    if place is None or place[1].counter or names[0] in network.nodes:
+        return None
+    events = dict(zip(names, factor.children(), strict=True))
+    axes = (events[name] for name in (*network.parents(names[0]), names[0]))
+    return place[0], tuple(event.state if isinstance(event, Is) else event for event in axes)
