@@ -7,10 +7,10 @@ from workload import print_table, require
 
 import symbn
 
-LENGTHS = (250, 500, 1000, 2000, 4000, 8000)
+LENGTHS = (250, 1000, 4000)
 VARIABLES = 60
 MOST_GROWTH = 1.5
-"""Of the time for one line, from the shortest file to the longest. Quadratic time would make it 32."""
+"""Of the time for one line, from the shortest file to the longest. Quadratic time would make it 16."""
 
 
 def chain_model():

@@ -1,29 +1,23 @@
-"""What people's shorthand means: a state for its event, `b` for a value of B, and names that the work has defined."""
+"""A parsed line as a term of the model, with the names that the work has defined."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Iterable
 
-from symbn import limits
-from symbn.checking.vocabulary import Defined, Definition, Vocabulary, key
-from symbn.errors import SymbnError, did_you_mean, listed
-from symbn.model.resolve import resolve, state_named
+from symbn.checking.shorthand import Dummies, Shorthand
+from symbn.checking.vocabulary import Defined, Definition, Vocabulary
+from symbn.errors import SymbnError, did_you_mean
+from symbn.model.resolve import resolve
 from symbn.terms import types as t
-from symbn.terms.binding import free_variables, state_as_number
-from symbn.terms.functions import FUNCTIONS
-from symbn.terms.names import Index, indexed, is_template, read_index, split_index
-from symbn.terms.numerals import as_fraction, integer
+from symbn.terms.binding import free_variables
 from symbn.terms.text import text
 from symbn.terms.walk import rewritten, subterms, symbols_in, variables_in
-
-Dummies = Mapping[str, t.Term]
-"""What each bound name stands for: a variable (`Var`), or one state of it (`Is`)."""
 
 
 def meaning(vocabulary: Vocabulary, term: t.Term, dummies: Dummies | None = None) -> t.Term:
     """A parsed term, resolved in the model."""
-    reader = _Shorthand(vocabulary)
+    reader = Shorthand(vocabulary)
     if isinstance(term, t.Independent):
         groups = (reader.events(group, _any_state(vocabulary, group)) for group in (term.left, term.right, term.given))
         left, right, given = (resolve(vocabulary.network, t.Factor("", group)).children() for group in groups)
@@ -41,11 +35,11 @@ def define(vocabulary: Vocabulary, head: t.Term, body: t.Term) -> t.Term | None:
     if name in vocabulary.parameters:
         raise SymbnError(f"{name} is a parameter of the model; give it a value with --let")
     if isinstance(body, t.Items | t.Compare):
-        vocabulary.abbreviations[name] = _Shorthand(vocabulary).events([body], {})
+        vocabulary.abbreviations[name] = Shorthand(vocabulary).events([body], {})
         vocabulary.learn(name)
         return None
     dummies = _any_state(vocabulary, head.children())
-    slots = resolve(vocabulary.network, _Shorthand(vocabulary).value(t.Factor(name, head.children()), dummies))
+    slots = resolve(vocabulary.network, Shorthand(vocabulary).value(t.Factor(name, head.children()), dummies))
     if not all(isinstance(slot, t.Var | t.Is) for slot in slots.children()):
         raise SymbnError("the arguments of a named factor are variables or their states")
     value = with_known_names(vocabulary, meaning(vocabulary, body, dummies))
@@ -76,7 +70,7 @@ def with_known_names(vocabulary: Vocabulary, term: t.Term) -> t.Term:
             vocabulary.parameters.update(symbols_in(part.right))  # what a continuous variable is observed to be
     for name in symbols_in(term):
         if name not in vocabulary.parameters and name != "data":
-            offer = did_you_mean(name, [*vocabulary.parameters, *vocabulary.definitions])
+            offer = did_you_mean(name, [*itertools.islice(vocabulary.parameters, 50), *vocabulary.latest])
             raise SymbnError(f"{name} is neither a parameter of the model nor defined above{offer}")
     return term
 
@@ -97,7 +91,7 @@ def _tied(vocabulary: Vocabulary, term: t.Term) -> t.Term:
         if not isinstance(part, t.Factor):
             return None
         if part.name not in vocabulary.definitions:
-            raise SymbnError(f"{part.name} is not defined above{did_you_mean(part.name, vocabulary.definitions)}")
+            raise SymbnError(f"{part.name} is not defined above{did_you_mean(part.name, vocabulary.latest)}")
         for definition in reversed(vocabulary.definitions[part.name]):
             named = variables_in(*definition.head)
             fixed = [slot for slot in definition.head if isinstance(slot, t.Is)]
@@ -107,234 +101,3 @@ def _tied(vocabulary: Vocabulary, term: t.Term) -> t.Term:
         raise SymbnError(f"{part.name} is defined above as {text(t.Factor(part.name, definition.head))} only")
 
     return rewritten(term, tie)
-
-
-class _Shorthand:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
-        self.network = vocabulary.network
-        self.letters: dict[str, str] = {}
-        """The free name that stands for each variable's value."""
-        self.written_out = 0
-
-    def value(self, term: t.Term, dummies: Dummies) -> t.Term:
-        match term:
-            case t.Symbol(name) if name in dummies:
-                meant = dummies[name]
-                return state_as_number(meant.variable, meant.state) if isinstance(meant, t.Is) else meant
-            case t.Symbol(name) if name in self.vocabulary.counters and not self.vocabulary.known(name):
-                return integer(self.vocabulary.position(Index(name, 0)))
-            case t.Span(base, first, last) if base in self.network.templates:
-                ends = (str(self.vocabulary.position(index)) for end in (first, last) if (index := read_index(end)))
-                return t.Span(base, *ends)
-            case t.Symbol(spelling):
-                name = self.vocabulary.known(spelling) or spelling
-                return t.Factor(name, ()) if name in self.vocabulary.definitions else t.Symbol(name)
-            case t.Prob(events, given):
-                return t.Prob(self.events(events, dummies), self.events(given, dummies))
-            case t.Factor(spelling, arguments):
-                name = self.vocabulary.known(spelling) or spelling
-                return t.Factor(name, self.events(self.by_position(name, arguments, dummies), dummies))
-            case t.Call(name, arguments, given) if FUNCTIONS[name].takes == "events" or name == "indicator":
-                return t.Call(name, self.events(arguments, dummies), self.events(given, dummies))
-            case t.Call(name, arguments, given) if FUNCTIONS[name].takes == "random":
-                return t.Call(name, tuple(self.value(part, {}) for part in arguments), self.events(given, dummies))
-            case t.Sum():
-                return self.sum(term, dummies)
-        return term.with_children([self.value(child, dummies) for child in term.children()]) if term.nested else term
-
-    def by_position(self, name: str, arguments: tuple[t.Term, ...], dummies: Dummies) -> Iterable[t.Term]:
-        """`f(0, rain)` gives the states of f's variables in order."""
-        definitions = self.vocabulary.definitions.get(name)
-        variables = variables_in(*definitions[-1].head) if definitions else self.step_named(name, arguments)
-        if len(variables) != len(arguments):
-            return arguments
-        states = (
-            None if isinstance(argument, t.Symbol) and argument.name in dummies else self.state(variable, argument)
-            for variable, argument in zip(variables, arguments, strict=True)
-        )
-        return [
-            argument if state is None else t.Is(variable, state)
-            for variable, argument, state in zip(variables, arguments, states, strict=True)
-        ]
-
-    def step_named(self, name: str, arguments: tuple[t.Term, ...]) -> list[str]:
-        """In `alpha_2(rain)` the state is that of a sequence at step 2."""
-        step = re.search(r"[0-9]{1,6}$", name)
-        owners = (self.vocabulary.owners.get(text(argument), []) for argument in arguments)
-        sequences = [[split_index(owner)[0] for owner in names if is_template(owner)] for names in owners]
-        if any(len(bases) != 1 for bases in sequences):
-            return []
-        return [indexed(base, int(step[0]) if step else self.network.first_index(base)) for (base,) in sequences]
-
-    def sum(self, term: t.Sum, dummies: Dummies) -> t.Term:
-        names = [symbol for name in term.variables for symbol in self.spelt_out(name)]
-        variables = {name: self.ranged_over(name, term.body) for name in names}
-        mentioned = set(symbols_in(term.body))
-        taken = {self.letter_for(name, dummies) for name in mentioned - set(names)}
-        for name, variable in variables.items():
-            shared = len(self.set_to(name, term.body)) > 1 or list(variables.values()).count(variable) > 1
-            if name != variable and term.operator == "sum" and (shared or variable in taken & self.bare(term.body)):
-                # Two values of one variable are in play, as in p(x) p(x'), so the sum is written out.
-                rest = t.summed_over((other for other in names if other != name), term.body)
-                states = self.network.states(variable)
-                self.written_out += len(states) * sum(1 for _ in subterms(rest))
-                limits.CHECKING.check(self.written_out, "writing out this sum")
-                return t.sum_of(self.value(rest, {**dummies, name: t.Is(variable, state)}) for state in states)
-        inner = {**dummies, **{name: t.Var(variable) for name, variable in variables.items()}}
-        return t.Sum(tuple(variables.values()), self.value(term.body, inner), term.operator)
-
-    def letter_for(self, name: str, dummies: Dummies) -> str | None:
-        meant = dummies.get(name)
-        return meant.name if isinstance(meant, t.Var) else name if name in self.network else None
-
-    def bare(self, body: t.Term) -> set[str | None]:
-        """The variables that stand with no `=` after them."""
-        unset = rewritten(body, lambda part: part.right if isinstance(part, t.Compare) else None)
-        return {self.vocabulary.variable_like(name) for name in symbols_in(unset) if not name.endswith("'")}
-
-    def spelt_out(self, name: str) -> list[str]:
-        members = self.vocabulary.abbreviations.get(name)
-        return [member.name for member in members if isinstance(member, t.Symbol)] if members else [name]
-
-    def set_to(self, name: str, body: t.Term) -> list[str]:
-        """The variables X for which the body has `X=name`."""
-        found = (
-            part.left.name
-            for part in subterms(body)
-            if isinstance(part, t.Compare) and isinstance(part.left, t.Symbol) and part.right == t.Symbol(name)
-        )
-        return [variable for variable in dict.fromkeys(found) if variable in self.network]
-
-    def ranged_over(self, name: str, body: t.Term) -> str:
-        if (known := self.vocabulary.known(name)) and known in self.network:
-            return known
-        variable = next(iter(self.set_to(name, body)), None) or self.vocabulary.variable_like(name)
-        return variable or self.network.node(name).name
-
-    # Events
-
-    def events(self, terms: Iterable[t.Term], dummies: Dummies) -> tuple[t.Term, ...]:
-        found: list[t.Term] = []
-        for term in terms:
-            if isinstance(term, t.Symbol) and term.name in self.vocabulary.abbreviations and term.name not in dummies:
-                found += self.vocabulary.abbreviations[term.name]
-            elif isinstance(term, t.Items):
-                found += self.events(term.items, dummies)
-            else:
-                found.append(self.event(term, dummies))
-        return tuple(found)
-
-    def event(self, term: t.Term, dummies: Dummies) -> t.Term:
-        match term:
-            case t.Symbol(name) if name in dummies:
-                meant = dummies[name]
-                return t.Symbol(meant.name) if isinstance(meant, t.Var) else meant
-            case t.Symbol(name):
-                return self.named_event(name)
-            case t.Pow(t.Symbol(name), mark):
-                return self.marked_event(name, text(mark))
-            case t.Neg(t.Symbol(name)) if owners := self.vocabulary.owners.get(f"-{name}"):
-                return self.only_owner(f"-{name}", owners)
-            case t.Neg(t.Symbol() as operand) | t.Not(operand):
-                return self.opposite(self.event(operand, dummies))
-            case t.Logic(connective, operands):
-                return t.Logic(connective, tuple(self.event(operand, dummies) for operand in operands))
-            case t.Items(items):
-                return t.Items(self.events(items, dummies))
-            case t.Compare(relation, t.Symbol(spelling), right):
-                name = self.vocabulary.known(spelling) or spelling
-                variable = name if name in self.network else self.vocabulary.variable_like(spelling)
-                if variable:
-                    return self.comparison(relation, variable, right, dummies)
-            case t.In(t.Symbol(name), options) if name in self.network:
-                states = (self.state(name, option) for option in options)
-                pairs = zip(states, options, strict=True)
-                return t.In(term.subject, tuple(t.Symbol(state) if state else option for state, option in pairs))
-        summed = [
-            name for name in symbols_in(term) if isinstance(dummies.get(name), t.Var) and name not in self.network
-        ]
-        if summed and isinstance(term, t.Compare):
-            raise SymbnError(f"{text(term)} uses a summed value in arithmetic; give the sum a range")
-        return self.value(term, dummies)
-
-    def comparison(self, relation: str, variable: str, right: t.Term, dummies: Dummies) -> t.Term:
-        meant = dummies.get(right.name) if isinstance(right, t.Symbol) else None
-        state = meant.state if isinstance(meant, t.Is) else None if meant else self.state(variable, right)
-        if state is not None and relation in ("=", "!="):
-            return t.Compare(relation, t.Symbol(variable), t.Symbol(state))
-        if relation == "=" and meant == t.Var(variable):
-            return t.Symbol(variable)
-        if relation == "=" and isinstance(right, t.Symbol) and self.network.node(variable).states:
-            stem = right.name.rstrip("'")
-            if right.name not in self.network and stem.casefold() in (variable.casefold(), variable[0].lower()):
-                return self.any_value(right.name, variable)
-            if self.vocabulary.variable_like(right.name) == variable:
-                return self.any_value(right.name, variable)
-        return t.Compare(relation, t.Symbol(variable), self.value(right, dummies))
-
-    def any_value(self, letter: str, variable: str) -> t.Term:
-        if self.letters.setdefault(variable, letter) != letter:
-            raise SymbnError(f"{self.letters[variable]} and {letter} are two free values of {variable}")
-        return t.Symbol(variable)
-
-    def state(self, variable: str, term: t.Term) -> str | None:
-        node = self.network.node(variable)
-        if isinstance(term, t.Pow) and isinstance(term.base, t.Symbol):
-            term = t.Symbol(term.base.name + text(term.exponent))
-        if not isinstance(term, t.Symbol | t.Neg) and as_fraction(term) is None:
-            return None
-        if (state := state_named(node, term)) is not None or not isinstance(term, t.Symbol):
-            return state
-        alike = [state for state in node.states if key(state) in (key(term.name), f"+{key(term.name)}")]
-        if not alike and term.name not in self.network and self.vocabulary.variable_like(term.name) != variable:
-            truth = next((words for words in _TRUTHS if term.name.lower() in words), ())
-            alike = [state for state in node.states if state.lower() in truth and len(node.states) == 2]
-        return alike[0] if len(alike) == 1 else None
-
-    def named_event(self, spelling: str) -> t.Term:
-        name = self.vocabulary.known(spelling) or spelling
-        if name in self.network:
-            return t.Symbol(name)
-        for state in (name, f"+{name}"):
-            if owners := self.vocabulary.owners.get(state):
-                return self.only_owner(state, owners)
-        variable = self.vocabulary.variable_like(name)
-        if variable is None:
-            return t.Symbol(name)
-        try:
-            if not name.endswith("'"):
-                return t.Is(variable, self.network.node(variable).on_state)
-        except SymbnError:
-            pass
-        return self.any_value(name, variable)
-
-    def marked_event(self, letter: str, mark: str) -> t.Term:
-        """`i^1` is the state i1, else state 1 of I; `A^c` is not A."""
-        if owners := self.vocabulary.owners.get(state := self.vocabulary.known(letter + mark) or ""):
-            alike = [owner for owner in owners if owner == self.vocabulary.variable_like(letter)]
-            return self.only_owner(state, alike or owners)
-        variable = self.vocabulary.variable_like(letter) or self.network.node(letter).name
-        node = self.network.node(variable)
-        if mark in ("c", "C") and mark not in node.states:
-            return self.opposite(t.Symbol(variable))
-        if mark in ("0", "1") and mark not in node.states and any(state.lower() in _TRUTHS[0] for state in node.states):
-            on = t.Is(variable, node.on_state)
-            return on if mark == "1" else self.opposite(on)
-        return t.Is(variable, self.state(variable, t.Symbol(mark)) or mark)
-
-    def opposite(self, event: t.Term) -> t.Term:
-        """Where there is just one other state, that state, so that `p(¬a | b)` is still a table's entry."""
-        if isinstance(event, t.Symbol):
-            event = t.Is(event.name, self.network.node(event.name).on_state)
-        if isinstance(event, t.Is) and len(states := self.network.states(event.variable)) == 2:
-            return t.Is(event.variable, states[1 - states.index(event.state)])
-        return t.Not(event)
-
-    def only_owner(self, state: str, owners: list[str]) -> t.Term:
-        if len(owners) > 1:
-            raise SymbnError(f"{state} is a state of each of {listed(owners)}; say which, as in {owners[0]}={state}")
-        return t.Is(owners[0], state)
-
-
-_TRUTHS = (("1", "t", "true", "yes"), ("0", "f", "false", "no"))

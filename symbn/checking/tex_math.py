@@ -316,6 +316,7 @@ class Parser(Cursor):
         if not of_the_model and (
             is_value or (stranger and len(arguments) == 1 and is_operation(arguments[0]) and arguments[0].nested)
         ):
+            self.spend(self.position - start)
             self.position = start
             return None
         if not builtin:

@@ -166,16 +166,12 @@ def _pieces(row: list[Sym], vocabulary: Vocabulary, level: int) -> tuple[list[li
 
 def _without_bracketed_notes(row: list[Sym]) -> list[Sym]:
     """`\\quad (\\text{by Bayes})` is one note."""
-    for index, (sym, depth) in enumerate(levels(row)):
-        if _is(sym, "(", "[") and not depth and index + 1 < len(row) and _is(row[-1], ")", "]"):
-            set_apart = index == 0 or _is(row[index - 1], r"\quad")
-            if (
-                row[index + 1].kind == "text"
-                and (set_apart or (" " in row[index + 1].text and index + 3 == len(row) and sym.spaced))
-                and all(level for _, level in list(levels(row[index:]))[1:-1])
-            ):
-                return [*row[:index], row[index + 1]._replace(text=f"({row[index + 1].text})")]
-    return row
+    openers = [index for index, (sym, depth) in enumerate(levels(row[:-1])) if not depth and _is(sym, "(", "[")]
+    if not openers or not _is(row[-1], ")", "]") or (note := row[(index := openers[-1]) + 1]).kind != "text":
+        return row
+    set_apart = index == 0 or _is(row[index - 1], r"\quad")
+    is_a_phrase = " " in note.text and index + 3 == len(row) and row[index].spaced
+    return [*row[:index], note._replace(text=f"({note.text})")] if set_apart or is_a_phrase else row
 
 
 def _is_name(before: Sym | None, sym: Sym, after: Sym | None, vocabulary: Vocabulary) -> bool:

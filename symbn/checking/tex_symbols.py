@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from symbn.checking.tex_tokens import INDEPENDENT, PARAGRAPH, Token, Tokens, as_text, source_of
+from symbn.errors import SymbnError
 
 
 class Sym(NamedTuple):
@@ -109,7 +110,7 @@ _PAIRS |= {(".", "."): "…", ("…", "."): "…"}
 
 def symbols(tokens: Iterable[Token]) -> list[Sym]:
     found: list[Sym] = []
-    for sym in _symbols(Tokens(tokens)):
+    for sym in _to_the_end(Tokens(tokens)):
         before = found[-1] if found else Sym("sign", "", 0)
         if sym.kind == "sign" and sym.text == "}" and _is_needless_group(found):
             if before.text == "{":
@@ -122,6 +123,15 @@ def symbols(tokens: Iterable[Token]) -> list[Sym]:
         else:
             found.append(sym)
     return found
+
+
+def _to_the_end(tokens: Tokens) -> Iterator[Sym]:
+    """An argument that is never closed takes the rest with it, and leaves its brace for the parser to refuse."""
+    line = tokens.stack[0].line if tokens.stack else 0
+    try:
+        yield from _symbols(tokens)
+    except SymbnError:
+        yield from (Sym("sign", "=", line), Sym("sign", "{", line))
 
 
 def _is_needless_group(found: list[Sym]) -> bool:

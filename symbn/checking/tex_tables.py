@@ -28,7 +28,10 @@ _RULES = re.compile(r"\\((top|mid|bottom)rule|hline|end(first)?head|endfoot|addl
 
 def table_sides(body: Sequence[Token], vocabulary: Vocabulary) -> list[Side] | None:
     """None unless columns of states come first, and then some that are headed by a probability or a factor."""
-    rows = [split_at(row, "&") for row in split_at(symbols(_without_layout(body)), "\\\\") if row]
+    try:
+        rows = [split_at(row, "&") for row in split_at(symbols(_without_layout(body)), "\\\\") if row]
+    except SymbnError:
+        return None
     caption: list[Sym] = []
     if len(rows) > 2 and len(rows[0]) == 1 < len(rows[1]):
         caption = rows.pop(0)[0]

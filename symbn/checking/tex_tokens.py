@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from symbn import limits
-from symbn.errors import located
+from symbn.errors import SymbnError, located
 
 PARAGRAPH = "\n\n"
 INDEPENDENT = "⊥"
@@ -67,10 +67,12 @@ class Tokens:
         depth = 0
         for token in self:
             if token.text == closer and depth <= 0:
-                break
+                return found
             depth += (token.text == "{") - (token.text == "}")
+            if token.text == "{":
+                limits.NESTING.check(depth, "this argument")
             found.append(token)
-        return found
+        raise SymbnError(f"it lacks a closing bracket, {closer}")
 
 
 def source_of(tokens: Iterable[Token]) -> str:
@@ -85,18 +87,21 @@ def expanded_tokens(source: str, file: str) -> list[Token]:
     produced = 0
     for token in tokens:
         if token.text in macros:
-            expansion = _expansion(macros[token.text], token, tokens)
+            with located(f"{file}:{token.line}"):
+                expansion = _expansion(macros[token.text], token, tokens)
             produced += len(expansion) + 1
             if produced > allowance:
                 with located(f"{file}:{token.line}"):
-                    limits.CHECKING.check(produced, f"expanding {token.text}, which may never end,")
+                    limits.CHECKING.check(5 * produced, f"expanding {token.text}, which may never end,")
             tokens.push(expansion)
         elif token.text in _DEFINERS or token.text in (r"\def", r"\let", r"\DeclareMathOperator"):
-            name, macro = _definition(token, tokens)
+            with located(f"{file}:{token.line}"):
+                name, macro = _definition(token, tokens)
             if name.startswith("\\") and (token.text != r"\providecommand" or name not in macros):
                 macros[name] = macro
         elif token.text in (r"\newenvironment", r"\renewenvironment"):
-            _ = tokens.argument(), tokens.option(), tokens.option(), tokens.argument(), tokens.argument()
+            with located(f"{file}:{token.line}"):
+                _ = tokens.argument(), tokens.option(), tokens.option(), tokens.argument(), tokens.argument()
         elif token.text == r"\iffalse":
             next((skipped for skipped in tokens if skipped.text in (r"\fi", r"\else")), None)
         elif token.text == r"\end{document}":
@@ -112,7 +117,7 @@ def _definition(definer: Token, tokens: Tokens) -> tuple[str, _Macro]:
     arity, default = 0, None
     if definer.text == r"\def":
         while tokens.peek() not in ("{", ""):
-            arity += tokens.argument()[0].text == "#"
+            arity += tokens.stack.pop().text == "#"
     elif definer.text == r"\let":
         tokens.skip("=")
         # The old meaning, even if that name is defined again.

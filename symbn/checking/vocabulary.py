@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -71,6 +72,11 @@ class Vocabulary:
         self._folded: dict[str, list[str]] = {}
         for name in network.nodes:
             self._folded.setdefault(key(name).casefold(), []).append(name)
+
+    @property
+    def latest(self) -> list[str]:
+        """The few names that were defined last, to offer for a misspelt one."""
+        return list(itertools.islice(reversed(self.definitions), 20))
 
     def learn(self, name: str) -> None:
         self._names.setdefault(key(name), name)
