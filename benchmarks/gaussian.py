@@ -17,7 +17,7 @@ from sympy.core.cache import clear_cache
 
 import symbn
 
-RUNS = 3
+RUNS = 5
 
 
 class Case:

@@ -94,7 +94,9 @@ def density(network: Network, events: Sequence[Term], given: Sequence[Term]) -> 
     residual = as_matrix(moment(network, Call("E", (offsets,), tuple(given))))
     ((distance,),) = (residual.transposed() @ covariance.solve(residual)).rows
     two_pi = 2 * atom(Call("pi", ()))
-    return values.exp(-distance / 2) / values.sqrt(two_pi ** covariance.shape[0] * determinant)
+    return values.exp(-distance / 2) / (
+        values.power(two_pi, Fraction(covariance.shape[0], 2)) * values.sqrt(determinant)
+    )
 
 
 def redundant(network: Network, given: Sequence[Term]) -> dict[int, bool]:

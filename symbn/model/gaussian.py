@@ -97,8 +97,9 @@ def read_gaussian(node: Node, parents: Sequence[Node], statements: Sequence[Dist
                 raise SymbnError(f"the dimensions of {node.name} do not match those in its other distributions")
             # A parent with no law yet is this variable at an earlier time.
             shapes = {**{parent.name: own for parent in parents if parent.continuous}, **shapes}
+            weights = affine(mean_summands(node.name, mean, own, shapes))
             cell = cell_of(statement.given, discrete)
-            evaluated[cell] = affine(mean_summands(node.name, mean, own, shapes)), quantity_of(variance)
+            evaluated[cell] = weights, quantity_of(variance)
             if rows.setdefault(cell, (mean, variance)) != (mean, variance):
                 raise SymbnError(f"the distribution of {node.name} is given twice")
     cells = list(itertools.product(*(range(len(parent.states)) for parent in discrete)))

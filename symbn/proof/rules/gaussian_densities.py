@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
+from fractions import Fraction
 
 from symbn.exact.quantities import inverted, quantity_of
 from symbn.exact.shapes import vector_of, zero_term
@@ -16,6 +17,7 @@ from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.gaussian_moments import in_blocks, weighted_product
 from symbn.prose import Cite
 from symbn.terms.names import is_template
+from symbn.terms.numerals import fraction_term
 from symbn.terms.types import (
     ONE,
     TWO,
@@ -48,7 +50,11 @@ def sides_of(network: Network, term: Term) -> tuple[tuple[Term, ...], tuple[Term
         events = term.arguments
     else:
         return None
-    return (events, term.given) if events and not has_intervention(term) and is_gaussian(network, term) else None
+    if not events or has_intervention(term) or not is_gaussian(network, term):
+        return None
+    for event in term.given:
+        system_of(network).observation(event)  # refuses evidence given which nothing is Gaussian
+    return events, term.given
 
 
 def are_distinct_variables(events: Sequence[Term]) -> bool:
@@ -131,7 +137,11 @@ def gaussian_density(use: Use) -> Rewrite:
     square, scale = _square_and_scale(residual, Call("Var", (point,), sides[1]), system.length(point))
     if logarithm:
         return Rewrite(Add((Neg(square), Neg(Mul((_HALF, Call("log", (scale,))))))), ("Gaussian density",))
-    return Rewrite(Div(Call("exp", (Neg(square),)), Call("sqrt", (scale,))), ("Gaussian density",))
+    divisor: Term = Call("sqrt", (scale,))
+    if isinstance(length := system.length(point), int) and length > 1:
+        constant = _TWO_PI if length == 2 else Pow(_TWO_PI, fraction_term(Fraction(length, 2)))
+        divisor = product_of([constant, Call("sqrt", (Call("det", (Call("Var", (point,), sides[1]),)),))])
+    return Rewrite(Div(Call("exp", (Neg(square),)), divisor), ("Gaussian density",))
 
 
 @rule()
