@@ -16,6 +16,11 @@ SYMBOLS = "matrix m, b, c: [n], S, A, R: [n, n]\nx ~ N(m, S)\ny ~ N(A*x + b, R)\
 SINGULAR = "x ~ N(0, 1)\ny ~ N(2*x, 0)\nz ~ N(x, 1)\nu ~ N([x, 3*x], 0)"
 
 
+def complete(size):
+    means = (" + ".join([*(f"w{i}{j}*x{j}" for j in range(1, i)), "0"]) for i in range(1, size + 1))
+    return "\n".join(f"x{i} ~ N({mean}, v{i})" for i, mean in enumerate(means, 1))
+
+
 def page(source, *questions):
     return " ".join(str(symbn.solve(symbn.parse(source), *questions)).split())
 
@@ -84,9 +89,7 @@ def test_log_density(question):
 
 
 def test_a_long_nested_form_names_earlier_entries():
-    lines = (f"x{i} ~ N({' + '.join([*(f'w{i}{j}*x{j}' for j in range(1, i)), '0'])}, v{i})" for i in range(1, 6))
-    source = "\n".join(lines)
-    text = page(source, "Var(x5)")
+    text = page(complete(5), "Var(x5)")
     assert "w54*Cov(x4, x5)" in text.rpartition("Var(x5) =")[2]
     assert "too long to read" in text
 
@@ -99,13 +102,16 @@ def test_the_unknown_mean_is_explained():
 
 
 def test_the_kalman_recursion_is_stated_once():
-    text = page(KALMAN, "E(x[2] | y[1..2]=(1, 3))", "E(x[6] | y[1..6]=(1, 3, 2, 2, 5, 4))")
+    text = page(KALMAN, "P(x[2] | y[1..2]=(1, 3))", "E(x[6] | y[1..6]=(1, 3, 2, 2, 5, 4))")
     assert text.count("K[t] = Pbar[t]/(1 + Pbar[t])") == 1
     assert text.count("= 11/15") == 2  # K[2] and P[2], which the second question does not repeat
 
 
 def test_conditions_on_parameters():
     v1, v2, w21 = sympy.symbols("v1 v2 w21")
+    assert (
+        len(symbn.solve(symbn.parse(complete(4)), "Var(x1 | x4=a)").conditions) == 1
+    )  # though it is too long to print
     assert symbn.solve(symbn.parse(CHAIN), "E(x1 | x2=a)").conditions == (sympy.Ne(v2 + v1 * w21**2, 0),)
 
 

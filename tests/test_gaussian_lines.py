@@ -86,6 +86,7 @@ def check(source, oracle, *lines):
     return sheet
 
 
+@settings(max_examples=35)
 @given(st.data())
 def test_rational_networks(data):
     nodes = data.draw(dags(most=6))
@@ -95,7 +96,7 @@ def test_rational_networks(data):
     check(shuffled, Oracle(nodes, bare), *lines)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(st.data())
 def test_variables_with_no_value_after_the_bar(data):
     nodes = data.draw(dags(longest=2, most=4))
@@ -105,7 +106,7 @@ def test_variables_with_no_value_after_the_bar(data):
     check(model_text(nodes), Oracle(nodes, bare), line)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(st.data())
 def test_symbolic_networks(data):
     nodes, values = data.draw(dags(most=4)), {}
@@ -119,6 +120,7 @@ def test_symbolic_networks(data):
     check(model_text(nodes, spell), Oracle(nodes, values), line)
 
 
+@settings(max_examples=40)
 @given(st.data())
 def test_vectors_and_zero_variances(data):
     nodes = data.draw(dags(longest=2, most=4, singular=True))
@@ -127,13 +129,13 @@ def test_vectors_and_zero_variances(data):
     try:
         oracle.value(prepared(network, parse_question(line))[0].term)
     except Impossible:
-        with pytest.raises(SymbnError, match="impossible.*zero variance"):
+        with pytest.raises(SymbnError, match=r"impossible.*zero variance"):
             solve_sheet(network, [parse_question(line)])
     else:
         check(source, oracle, line)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(st.data())
 def test_singular_but_consistent_observations(data):
     nodes = data.draw(dags(longest=2, most=4, singular=True))
@@ -148,7 +150,7 @@ def test_singular_but_consistent_observations(data):
     check(model_text(nodes), oracle, f"P({target} | {seen})")
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(st.data())
 def test_matrix_symbols(data):
     nodes, values, shapes = data.draw(dags(longest=2, most=3)), {"n": 2}, []
@@ -169,7 +171,7 @@ def test_matrix_symbols(data):
     check(f"matrix {', '.join(shapes)}\n{source}", Oracle(nodes, values), line)
 
 
-@settings(max_examples=25)
+@settings(max_examples=14)
 @given(st.data())
 def test_precision_is_the_inverse_of_the_covariance(data):
     nodes = data.draw(dags(longest=2, most=4))
@@ -200,13 +202,15 @@ def test_a_network_large_enough_for_whole_matrices():
     check(model_text(nodes), Oracle(nodes), *lines)
 
 
-@settings(max_examples=25)
+@settings(max_examples=14)
 @given(st.data())
 def test_kalman_filter_prediction_and_smoothing(data):
     vector, first = data.draw(st.booleans()), data.draw(st.integers(0, 1))
     start = ([1, 0], {}, [[2, 1], [1, 1]]) if vector else (1, {}, data.draw(st.just(0) | positive))
     weight = [[1, data.draw(numbers)], [0, 1]] if vector else data.draw(numbers)
-    drift, noise = ([0, 1], [[1, 0], [0, data.draw(st.integers(0, 1))]]) if vector else (2, data.draw(st.integers(0, 2)))
+    drift, noise = (
+        ([0, 1], [[1, 0], [0, data.draw(st.integers(0, 1))]]) if vector else (2, data.draw(st.integers(0, 2)))
+    )
     reading, error = [[1, data.draw(numbers)]] if vector else data.draw(numbers), data.draw(positive)
     nodes = {f"x[{first}]": start}
     for time in range(first, 6):

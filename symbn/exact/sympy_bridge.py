@@ -50,7 +50,11 @@ def matrix_to_sympy(matrix: Matrix, symbols: Mapping[str, Any]) -> Any:
             return value_to_sympy(value, symbols)
         return _polynomial(value, [to_sympy(item, symbols) for item in value.atoms])
 
-    return DomainMatrix(matrix.converted(rational, entry), matrix.shape, sympy.EXRAW).to_Matrix().as_immutable()
+    rows = (
+        {j: cell for j, cell in enumerate(row) if cell is not sympy.S.Zero} for row in matrix.converted(rational, entry)
+    )
+    sparse = {i: row for i, row in enumerate(rows) if row}
+    return sympy.ImmutableMatrix._fromrep(DomainMatrix(sparse, matrix.shape, sympy.EXRAW))
 
 
 def _is_in_symbols(value: Ratio) -> bool:

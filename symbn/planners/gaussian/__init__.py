@@ -24,7 +24,7 @@ from symbn.planners.gaussian.distributions import (
 )
 from symbn.planners.gaussian.entries import conclude, work_out
 from symbn.planners.gaussian.kalman import by_kalman_filter
-from symbn.planners.gaussian.meaning import weighing_of_evidence
+from symbn.planners.gaussian.meaning import show_familiar_form, weighing_of_evidence
 from symbn.planners.independence.claims import KINDS as CLAIM_KINDS
 from symbn.planners.kind import Kind, kind_of
 from symbn.planners.proof import Proof
@@ -89,7 +89,10 @@ def _distribution(network: Network, term: Term) -> Value | Term:
 def _derive_moment(proof: Proof, term: Term) -> Lemma:
     assert isinstance(term, Call)
     system_of(proof.network).shape(term)
-    return by_kalman_filter(proof, term) or work_out(proof, [term])[0]
+    lemma = by_kalman_filter(proof.chain(term)) or work_out(proof, [term])[0]
+    if term == proof.goal:
+        show_familiar_form(proof, term, lemma.end)
+    return lemma
 
 
 def _is_arithmetic_on_moments(network: Network, term: Term) -> bool:

@@ -8,6 +8,7 @@ from symbn.model.gaussian_system import system_of
 from symbn.model.network import Network
 from symbn.planners.gaussian.entries import conclude, work_out
 from symbn.planners.gaussian.forms import has_matrix_symbols, size
+from symbn.planners.gaussian.kalman import by_kalman_filter
 from symbn.planners.gaussian.openings import moments_in
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
@@ -57,6 +58,8 @@ def derive_distribution(proof: Proof, term: Term) -> Lemma:
     else:
         draft.apply("jointly_gaussian", detail=Detail.FULL, explained=False)
     fresh = not all(map(proof.known, moments_in(draft.line)))
+    if fresh and (filtered := by_kalman_filter(draft)):
+        return filtered
     mean, covariance = work_out(proof, moments_in(draft.line))
     if fresh:
         proof.say("So")

@@ -90,7 +90,7 @@ def conclude(draft: Draft, show: bool = True, lemmas: Sequence[Lemma] = ()) -> L
     named = len(_cited(draft, short).show_line(Detail.BRIEF).steps)
     if not named:
         return _recorded(whole, show)
-    _simplified(_cited(draft, [lemma for lemma in lemmas if lemma not in short]))
+    draft = _simplified(_cited(draft, [lemma for lemma in lemmas if lemma not in short]))
     draft.steps[named:] = [replace(step, detail=Detail.NEVER) for step in draft.steps[named:]]
     lemma = _recorded(draft, show)
     if is_goal and is_moment(draft.start):

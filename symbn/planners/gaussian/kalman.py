@@ -69,8 +69,11 @@ class Filter:
         return {weight: Symbol(indexed(self.letters.gain, time))}
 
 
-def by_kalman_filter(proof: Proof, term: Call) -> Lemma | None:
-    """None unless this is the mean or variance of such a state, given values of its sensor."""
+def by_kalman_filter(draft: Draft) -> Lemma | None:
+    """Finish a chain whose line holds the mean or variance of such a state, given values of its sensor; else None."""
+    proof, wanted = draft.proof, moments_in(draft.line)
+    term = wanted[0]
+    assert isinstance(term, Call)
     if is_filtered(proof.network, term.given):
         # Every line repeats the observations so far.
         limits.DERIVATION.check(100 * len(term.given) ** 2, "a worked Kalman filter (--answers has no such limit)")
@@ -93,10 +96,12 @@ def by_kalman_filter(proof: Proof, term: Call) -> Lemma | None:
     show_time_steps(proof, "Step by step,", _not_yet_shown(proof, forward), values, formulas, kalman.seen)
     if backward := _not_yet_shown(proof, backward):
         _smooth(proof, kalman, backward, names, lemmas)
-    proof.say("What is asked for is ", names[term], ".")
-    draft = proof.chain(term).apply("cite", lemmas=[lemmas[term]], explained=False)
+    proof.say(
+        "The answer needs " if len(wanted) > 1 else "The answer is ", *joined(names[part] for part in wanted), "."
+    )
+    draft.apply("cite", lemmas=[lemmas[part] for part in wanted], explained=False)
     if not is_readable(draft.line, True):
-        proof.say("The recursion gives it, but written out it is too long to print.")
+        proof.say("The recursion gives that, but written out it is too long to print.")
     return draft.finish(show=is_readable(draft.line, True))
 
 
@@ -255,6 +260,6 @@ def _smooth(
         for number, entry in enumerate(smoothed)
     )
     proof.add(Equations(tuple(rows)))
-    lead = "and likewise at each earlier time. That gives" if len(backward) > 1 else "That gives"
+    lead = "Each earlier time goes likewise:" if len(backward) > 1 else "That gives"
     steps = {time: [entry._replace(formula=formula(entry)) for entry in step] for time, step in backward.items()}
     show_time_steps(proof, lead, steps, {names[quantity]: lemma.end for quantity, lemma in lemmas.items()}, {}, {})

@@ -1,4 +1,4 @@
-"""A closing sentence on what a posterior mean or variance says."""
+"""What a posterior mean or variance says."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from symbn.engine.gaussian import moment
 from symbn.exact.shapes import is_constant
 from symbn.exact.values import is_arithmetic, is_zero, value_of
 from symbn.exact.writing import term_of
-from symbn.model.gaussian_system import System, system_of
+from symbn.model.gaussian_system import system_of
 from symbn.planners.proof import Proof
-from symbn.prose import Amount, Prose
+from symbn.prose import Amount, Equations, Prose, Row
 from symbn.terms.numerals import as_fraction, integer
-from symbn.terms.types import ONE, Add, Call, Compare, Div, Mul, Term, Var, sum_of
+from symbn.terms.types import ONE, Add, Call, Div, Mul, Term, Var, sum_of
 from symbn.terms.walk import symbols_in
 
 _MOST_VALUES_AVERAGED = 4
@@ -20,11 +20,9 @@ _MOST_VALUES_AVERAGED = 4
 
 def weighing_of_evidence(proof: Proof, term: Term, answer: Term) -> Prose:
     assert isinstance(term, Call)
-    system, (target, *others) = system_of(proof.network), term.arguments
+    target, *others = term.arguments
     if others or not term.given or not isinstance(target, Var) or not is_arithmetic(answer):
         return ()
-    if familiar := _unknown_mean(proof, system, term, answer):
-        return familiar
     after = as_fraction(answer)
     before = None if after is None else moment(proof.network, Call(term.name, (target,)))
     if after is None or not isinstance(before, Fraction):
@@ -38,30 +36,31 @@ def weighing_of_evidence(proof: Proof, term: Term, answer: Term) -> Prose:
     return (subject + verb + ending, *what, " from ", Amount(term_of(before)), " to ", Amount(answer), ".")
 
 
-def _unknown_mean(proof: Proof, system: System, term: Call, answer: Term) -> Prose:
+def show_familiar_form(proof: Proof, term: Call, answer: Term) -> None:
     """Where all that is observed is draws around a variable with no parents: the forms that a textbook gives."""
-    (target,) = term.arguments
-    assert isinstance(target, Var)
+    system, (target, *others) = system_of(proof.network), term.arguments
+    if others or not term.given or not isinstance(target, Var) or not is_arithmetic(answer):
+        return
     seen = list(map(system.observation, term.given))
     laws = {
         definition and (definition.mean, definition.variance) for definition in (system.definition(q) for q, _ in seen)
     }
     law = laws.pop()
     if laws or not law or law[0] != target or proof.network.parents(target.name):
-        return ()
+        return
     if len(set(term.given)) < len(seen) or not all(is_constant(value) for _, value in seen):
-        return ()
+        return
     if len(seen) > 1 and not system.are_like_draws([quantity for quantity, _ in seen]):
-        return ()
+        return
     (prior_mean, prior), each = system.law(target.name).rows[0], value_of(law[1])
     if is_zero(value_of(prior)) or is_zero(each):
-        return ()
+        return
     evidence = len(seen) / each
     if term.name == "Var":
         left: Term = Div(ONE, answer)
         form = Add((term_of(1 / value_of(prior)), term_of(evidence)))
         shown: Term = Div(ONE, term)
-        words = "Precisions add: that of the posterior is the prior's plus one draw's for each draw, "
+        words = "Where no variance is 0, precisions add: each draw adds its own to that of the prior."
     else:
         weight = evidence / (evidence + 1 / value_of(prior))
         values = [value for _, value in seen]
@@ -70,7 +69,8 @@ def _unknown_mean(proof: Proof, system: System, term: Call, answer: Term) -> Pro
             average = term_of(value_of(average))
         left, form = answer, Add((Mul((term_of(1 - weight), prior_mean)), Mul((term_of(weight), average))))
         shown = term
-        words = "This is a weighted average of the prior mean and the mean of what was observed: "
+        words = "This is a weighted average of the prior mean and the mean of what was observed:"
     with proof.aside():
         proof.chain(left).apply("arithmetic", form).finish()
-    return (words, Compare("=", shown, form), ".")
+    proof.say(words)
+    proof.add(Equations((Row(shown, (("=", form),)),)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symbn.model.gaussian_system import system_of
+from symbn.planners.gaussian.openings import is_filtered
 from symbn.planners.proof import Draft, Proof
 from symbn.prose import Prose, counted
 from symbn.terms.types import Call, Term, Var
@@ -42,8 +43,11 @@ class Narrator:
             entries = counted(self.skipped, "more entry", "more entries")
             proof.say(f"The same rules give {entries}, checked but not printed.")
             self.skipped = 0
-        if draft is self.first and self.observed not in (None, draft) and not _given(draft.start):
-            proof.say("First find the moments that are needed, with nothing observed.")
+        if draft is self.first and self.observed and self.observed is not draft:
+            if is_filtered(proof.network, _given(self.observed.start)):
+                proof.say("Take the observations in the order of time: predict each one, then condition on it.")
+            elif not _given(draft.start):
+                proof.say("First find the moments that are needed, with nothing observed.")
         if any(rule in _NOISE_RULES for rule in rules):
             explain_noise(proof, draft.start)
         new = [rule for rule in rules if rule in _METHODS and is_first_time(proof, rule)]

@@ -53,7 +53,11 @@ from symbn.terms.walk import variables_in
 def gain(system: System, target: Term, observed: Term, given: tuple[Term, ...]) -> Term:
     """Cov(target, observed) * inverse(Var(observed)): how far a surprise in the one moves the other."""
     across, own = covariance(system, target, observed, given), Call("Var", (observed,), given)
-    return Div(across, own) if system.length(observed) == 1 else Mul((across, Call("inverse", (own,))))
+    return (
+        Div(across, own)
+        if system.length(observed) == system.length(target) == 1
+        else Mul((across, Call("inverse", (own,))))
+    )
 
 
 @rule()

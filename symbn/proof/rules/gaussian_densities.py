@@ -196,6 +196,9 @@ def read_precision(use: Use) -> Rewrite:
             assert first.source and second.source
             entries.setdefault((first.source, second.source), []).append(_coefficient(system, first, second, variance))
     lengths = {variable: system.length(variable) for variable in term.arguments}
+    for a, b in itertools.combinations(lengths, 2):
+        if lengths[a] == lengths[b] == 1 and (a, b) in entries:
+            entries[b, a] = entries[a, b]  # a symmetric matrix should look it
     rows = [
         [sum_of(entries[a, b]) if (a, b) in entries else zero_term((lengths[a], lengths[b])) for b in lengths]
         for a in lengths
