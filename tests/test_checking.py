@@ -39,6 +39,7 @@ def only_fault(model, work):
         (FUEL, "B _|_ F | ∅\nB not _|_ F | G\nB=1 _|_ F=0\nP(B, F | G) != P(B | G) * P(F | G)"),
         (FUEL, "P(F=0) < P(F=0 | G=0, B=0) = 1/9 ≤ P(F=0 | G=0) ≈ 0.26"),
         (FUEL, "P(G=0 | do(F=0)) = 0.81"),
+        (FUEL, "P(F=0 | G=0) = alpha * P(G=0 | F=0)P(F=0)\nP(B=0, F=0) = 0.1 P(B=0) = (0.1)(0.1)"),
         (XOR, "X _|_ Z\nX not _|_ Z | Y"),
         (ZEROS, "P(B) = sum(A: P(A | B) * P(B)) = sum(A: P(A, B) / P(A) * P(A))\nP(B=1 | A=0) = 0.3"),
         (SYMBOLIC, "P(A=1 | B=1) = p / (p + 2*q*(1 - p))\nP(A=1, B=1) <= p"),
@@ -169,7 +170,7 @@ def test_decimals_are_judged_to_the_digits_written(work, kind):
     "work",
     [
         "__import__('os').system('true') = 1",
-        "P(G=0) = P(B=0) P(F=0)",
+        "P(G=0) = 0.315 (sum rule)",
         "P(G=0) = 0,315",
         "P(G=0) = f(B)",
         "f(B) := f(B) + 1",

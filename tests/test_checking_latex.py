@@ -81,6 +81,8 @@ SPELLINGS = [
     (FUEL, r"\mathbb{E}[G] = E(G^2) = 1 - 0.«315¦351»"),
     (FUEL, r"\operatorname{Var}(B) + \text{cov}[B, F] = 0.«09¦9»"),
     (FUEL, r"\mathbb{E}[B \mid G=0] = \sum_B B\,P(B «\mid G=0¦»)"),
+    (FUEL, r"\operatorname{var}[B] = E[(B - E[«B¦G»])^2] = \textbf{0.09}"),
+    (FUEL, r"\operatorname{var}[G] = E[\operatorname{var}[G|B]] + \operatorname{var}[E[G|«B¦B,F»]]"),
     (FUEL, r"B «\perp\mkern-10mu\perp¦\not\perp\!\!\!\perp» F"),
     (FUEL, r"(B «\not¦»\perp F \mid G)"),
     (FUEL, r"\{B\} \indep \{F\} \mid «\varnothing¦G»"),

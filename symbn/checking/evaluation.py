@@ -20,12 +20,14 @@ from symbn.exact.quantities import Quantity, as_number, quantity_of
 from symbn.exact.ratio import Value, atom
 from symbn.exact.shapes import SCALAR
 from symbn.exact.values import is_operation, is_zero, sign, value_of
+from symbn.exact.writing import term_of
 from symbn.model.gaussian import Gaussian
 from symbn.model.network import Network
 from symbn.planners.arithmetic import evaluate
 from symbn.planners.kind import kind_of
 from symbn.terms import types as t
 from symbn.terms.binding import free_variables
+from symbn.terms.functions import MOMENTS
 from symbn.terms.numerals import as_fraction
 from symbn.terms.text import text
 from symbn.terms.walk import rewritten, subterms, variables_in
@@ -113,6 +115,8 @@ class World:
             case t.Call("N", (point,), (mean, variance)):
                 variables, rows = self.aligned(*map(self._values, (point, mean, variance)))
                 return Values(variables, {states: _density(*parts) for states, parts in rows})
+            case t.Call(name, arguments) if name in MOMENTS and any(map(_is_moment, subterms(t.Items(arguments)))):
+                return self._nested_moment(term)
             case t.Sum():
                 return self._sum(term)
             case Defined():
@@ -266,6 +270,26 @@ class World:
         self._spend(len(self._defined[term.definition].entries) // 16)
         return _at(self._defined[term.definition], fixed)
 
+    def _nested_moment(self, term: t.Call) -> Values:
+        """An inner moment is a constant, or a function of the variables that it is given."""
+
+        def settled(part: t.Term) -> t.Term | None:
+            if _is_moment(part) and not free_variables(part) and (value := self._values(part).entries[()]) is not None:
+                return term_of(value)
+            return None
+
+        arguments = tuple(rewritten(argument, settled) for argument in term.arguments)
+        if not any(map(_is_moment, subterms(t.Items(arguments)))):
+            return self._values(t.Call(term.name, arguments, term.given))
+
+        def mean(*factors: t.Term) -> t.Term:
+            names = [name for name in free_variables(t.Mul(factors)) if t.Var(name) not in term.given]
+            return t.summed_over(names, t.Mul((*factors, t.Prob(t.as_vars(names), term.given))))
+
+        first, last = arguments[0], arguments[-1]
+        covariance = t.Add((mean(first, last), t.Neg(t.Mul((mean(first), mean(last))))))
+        return self._values(mean(first) if term.name == "E" else covariance)
+
     def _quantity(self, term: t.Term) -> Values:
         if not isinstance(term, t.Prob | t.Call | t.Var):
             raise SymbnError(f"{shortened(text(term))} is not a quantity that can be worked out")
@@ -300,6 +324,10 @@ class World:
             return Values(variables, dict(zip(states, found.values(), strict=True)))
 
         return self._remembered(frozenset(events), work_out) if events else constant(Fraction(1))
+
+
+def _is_moment(term: t.Term) -> bool:
+    return isinstance(term, t.Call) and term.name in MOMENTS
 
 
 def _density(point: Entry, mean: Entry, variance: Entry) -> Entry:

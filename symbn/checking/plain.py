@@ -20,6 +20,7 @@ _MARK = re.compile(rf"{_QUOTED}|=>|(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<rela
 _COMMENT = re.compile(rf"({_QUOTED})|#.*")
 _CARRIES_ON = re.compile(r"[+*/×·⋅÷]|[-−–]\s")
 _EVENTS = re.compile(r"\s*[^\W\d][\w\[\]]*\s*=[^=]*(,|$)")
+_SIDE_BY_SIDE = re.compile(rf"{_QUOTED}|(?<=\))(?=\s*(?:P|p|sum)?\()|(?<=\d)(?=\s+[Pp]\()")
 _INDEPENDENCE = re.compile(r"_\|_|[⊥⫫⟂]")
 
 
@@ -70,4 +71,4 @@ def plain_readings(source: str, _: Vocabulary) -> list[Term]:
         return [cut_short(parse_term(dots[1]))]
     if re.fullmatch(r"\d+,\d+\s*%?", source):
         raise SymbnError("write a decimal with a point, and a large number with no commas")
-    return [parse_term(source.rstrip(".,; "))]
+    return [parse_term(_SIDE_BY_SIDE.sub(lambda match: match[0] or " * ", source.rstrip(".,; ")))]

@@ -91,6 +91,10 @@ class Steps:
 
     def in_proportion(self, start: t.Term, line: t.Term) -> Ruling:
         targets = free_variables(t.Prob(start.events) if isinstance(start, t.Prob) else start)
+        if not targets and isinstance(start, t.Prob) and start.given:
+            outcome = self.examiner.compare("=", t.Prob(start.children()), line)
+            if outcome.holds:
+                return Ruling(None, outcome.proved, bool(self.examiner.open_part(start, line)))
         if not targets:
             raise SymbnError(f"any number is in proportion to {term_text(start)}, which has no free variable")
         shares = (t.Div(side, t.Sum(tuple(targets), side)) for side in (start, line))
@@ -119,10 +123,11 @@ class Steps:
         was_right = after_rounding and self.rounds_to(start, previous, True)
         if written and (relation == "≈" or not written.whole):
             verdicts = self.verdicts(written, exact)
-            if verdicts == {"rounded"}:
-                return Ruling()
             value = where.left if exact is start else where.right
-            shown = f"{term_text(exact)} is {value_text(value, written.figures + 2)}"
+            shown = f"{term_text(exact)} is {value_text(value, min(written.figures + 2, 40))}"
+            if verdicts == {"rounded"}:
+                unsaid = relation == "=" and not written.cut and not after_rounding
+                return Ruling(note=f"= stands before a rounded number: {shown}" * unsaid)
             if "wrong" not in verdicts:
                 right = text(rounded(term_of(value), written.figures))
                 message = (

@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from symbn import limits
 from symbn.checking.digits import cut_short
 from symbn.checking.dots import DOTS, UNCLEAR, filled
+from symbn.checking.tex_continuous import at_differential, read_integral, read_matrix
 from symbn.checking.tex_cursor import CALLS, CLOSERS, PROBABILITY, Cursor, numeral
 from symbn.checking.tex_sums import read_binder
 from symbn.checking.tex_symbols import Sym
 from symbn.checking.tex_tokens import INDEPENDENT
 from symbn.checking.vocabulary import Vocabulary
 from symbn.errors import SymbnError
-from symbn.exact.shapes import vector_of
 from symbn.exact.values import is_operation
 from symbn.terms import types as t
 from symbn.terms.functions import FUNCTIONS
@@ -170,7 +170,7 @@ class Parser(Cursor):
             negative ^= sign == "-"
         factors = [self.power()]
         while self.at(*_OPEN_A_FACTOR, *_MATRICES) or self.peek().kind != "sign":
-            if self.peek().text in ("and", "or", "xor") or self.at_differential():
+            if self.peek().text in ("and", "or", "xor") or at_differential(self):
                 break
             factors.append(self.power())
         return [t.Neg(factors[0]), *factors[1:]] if negative else factors
@@ -220,9 +220,9 @@ class Parser(Cursor):
         if self.at(*CLOSERS):
             return self.group()
         if self.at(*_MATRICES):
-            return self.matrix()
+            return read_matrix(self)
         if self.take(r"\int", r"\iint"):
-            return self.integral()
+            return read_integral(self)
         if self.take(r"\det"):
             return t.Call("det", (self.power(),))
         if self.take("…"):
@@ -329,41 +329,3 @@ class Parser(Cursor):
 
     def is_number(self, name: str) -> bool:
         return self.vocabulary.is_value(name) and name not in self.vocabulary.network
-
-    # Integrals and matrices
-
-    def integral(self) -> t.Term:
-        """Over the whole line, whatever limits are written."""
-        while self.take("_", "^"):
-            if any(sym.kind == "number" for sym in self.script()):
-                raise SymbnError("only an integral over all values can be worked out")
-        while self.take(r"\int"):
-            pass
-        self.integrals += 1
-        body = self.total()
-        self.integrals -= 1
-        names = []
-        while self.at_differential(always=True) and self.next():
-            names += symbols_in(self.atom())
-        if not names:
-            raise SymbnError("the integral does not say what it runs over")
-        return t.Sum(tuple(names), body, "integral")
-
-    def at_differential(self, always: bool = False) -> bool:
-        is_d = self.peek().text == "d" and (self.peek(1).kind in ("letter", "word") or self.peek(1).text == "{")
-        return is_d and (always or self.integrals > 0)
-
-    def matrix(self) -> t.Term:
-        closer = self.next().text.replace("begin", "end")
-        rows = [[self.total()]]
-        while not self.take(closer):
-            if not (mark := self.take("&", "\\\\")):
-                raise self.stuck()
-            if mark == "&":
-                rows[-1].append(self.total())
-            elif not self.at(closer):
-                rows.append([self.total()])
-        limits.DIMENSION.check(max(len(rows), *map(len, rows)), "a matrix")
-        if len(set(map(len, rows))) > 1:
-            raise SymbnError("the rows of the matrix differ in length")
-        return vector_of(rows)

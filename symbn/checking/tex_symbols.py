@@ -41,7 +41,7 @@ _SIGNS = _table(
         "~": r"\sim ∼",
         "∅": r"\emptyset \varnothing",
         "¬": r"\neg \lnot",
-        "∧": r"\wedge \land \cap ∩",
+        "∧": r"\wedge \land \cap \& ∩",
         "∨": r"\vee \lor \cup ∪",
         "⊕": r"\oplus",
         "∈": r"\in",
@@ -220,7 +220,9 @@ def _worded(token: Token, tokens: Tokens) -> Iterator[Sym]:
         _ = tokens.option(), tokens.argument()
     content = tokens.argument()
     if _TEXT.fullmatch(token.text):
-        if "intertext" not in token.text:
+        if re.fullmatch(r"[0-9]*\.[0-9]+(\\%)?", source_of(content)):
+            tokens.push(content)
+        elif "intertext" not in token.text:
             yield Sym("text", "(ref)" if "ref" in token.text else as_text(content), token.line, token.spaced)
     elif content and all(item.text.isalnum() or item.text == r"\_" for item in content):
         word = source_of(content).replace("\\", "")

@@ -1,0 +1,53 @@
+"""Integrals and matrices in LaTeX."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from symbn import limits
+from symbn.errors import SymbnError
+from symbn.exact.shapes import vector_of
+from symbn.terms import types as t
+from symbn.terms.walk import symbols_in
+
+if TYPE_CHECKING:
+    from symbn.checking.tex_math import Parser
+
+
+def read_integral(parser: Parser) -> t.Term:
+    """After the sign. It runs over all values."""
+    while parser.take("_", "^"):
+        if any(sym.kind == "number" for sym in parser.script()):
+            raise SymbnError("only an integral over all values can be worked out")
+    while parser.take(r"\int"):
+        pass
+    parser.integrals += 1
+    body = parser.total()
+    parser.integrals -= 1
+    names = []
+    while at_differential(parser, always=True) and parser.next():
+        names += symbols_in(parser.atom())
+    if not names:
+        raise SymbnError("the integral does not say what it runs over")
+    return t.Sum(tuple(names), body, "integral")
+
+
+def at_differential(parser: Parser, always: bool = False) -> bool:
+    is_d = parser.peek().text == "d" and (parser.peek(1).kind in ("letter", "word") or parser.peek(1).text == "{")
+    return is_d and (always or parser.integrals > 0)
+
+
+def read_matrix(parser: Parser) -> t.Term:
+    closer = parser.next().text.replace("begin", "end")
+    rows = [[parser.total()]]
+    while not parser.take(closer):
+        if not (mark := parser.take("&", "\\\\")):
+            raise parser.stuck()
+        if mark == "&":
+            rows[-1].append(parser.total())
+        elif not parser.at(closer):
+            rows.append([parser.total()])
+    limits.DIMENSION.check(max(len(rows), *map(len, rows)), "a matrix")
+    if len(set(map(len, rows))) > 1:
+        raise SymbnError("the rows of the matrix differ in length")
+    return vector_of(rows)
