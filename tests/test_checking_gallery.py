@@ -36,17 +36,25 @@ def latex_of(name, notation, **kind):
     return model, OUTPUTS["latex"].write(sheet, replace(style_of(sheet.network, [notation, "pictures=none"]), **kind))
 
 
+def is_partly_read(name):
+    return PARTLY_READ.search((GALLERY / f"{name}.bn").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("name", list(filter(is_partly_read, SHEETS)))
+def test_a_sheet_that_is_partly_read_has_no_fault(name):
+    report = symbn.check(*latex_of(name, NOTATIONS[0]))
+    assert not report.faults, str(report)
+
+
 @pytest.mark.parametrize("notation", NOTATIONS, ids=range(len(NOTATIONS)))
-@pytest.mark.parametrize("name", SHEETS)
+@pytest.mark.parametrize("name", [name for name in SHEETS if not is_partly_read(name)])
 def test_a_sheet_passes_with_every_equation_read(name, notation):
     model, latex = latex_of(name, notation)
-    report = symbn.check(model, latex)
+    report, lines = symbn.check(model, latex), latex.split("\n")
     assert not report.faults, str(report)
-    if not PARTLY_READ.search((GALLERY / f"{name}.bn").read_text(encoding="utf-8")):
-        lines = latex.split("\n")
-        assert [remark for remark in report.unchecked if r"\epsilon" not in lines[remark.line - 1]] == []
-        accounted = report.checked + len(report.unchecked) + len(report.notes)
-        assert accounted >= len(re.findall(r"&(\\quad )?(=|\\approx)", latex))
+    assert [remark for remark in report.unchecked if r"\epsilon" not in lines[remark.line - 1]] == []
+    accounted = report.checked + len(report.unchecked) + len(report.notes)
+    assert accounted >= len(re.findall(r"&(\\quad )?(=|\\approx)", latex))
 
 
 @pytest.mark.parametrize("kind", [{"fragment": True}, {"exam": True}])

@@ -103,6 +103,7 @@ SPELLINGS = [
     (WEATHER, r"P(Sky=clear) = p\theta_1 + (1-p)«\varepsilon¦\theta_1»"),
     (WEATHER, r"P(\text{Rain}=\text{yes}, \mathit{Sky}=\text{very dark}) = p(1-\theta_{1})«¦^2»"),
     (WEATHER, r"P(\mathrm{clear} \mid rain) = «θ_1¦ε»"),
+    (WEATHER, r"\frac{\partial P(clear)}{\partial p} = \frac{\partial}{\partial p} p(θ_1 «-¦+» ε)"),
     (WEATHER, r"P(Rain=T, clear) «\le¦\ge» p"),
     (GAUSSIAN, r"\operatorname{cov}[x_1, x_2] = \operatorname{cov}[x_1, w x_1 + b_2 + \epsilon_{x_2}] = w«¦^2» v_1"),
     (GAUSSIAN, r"x_2 \mid x_1 \sim \mathcal{N}(b_2 + w x_1, v_«2¦1»)"),

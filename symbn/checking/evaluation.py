@@ -15,6 +15,7 @@ from symbn.checking.continuous import at_symbols, integral, normal_density
 from symbn.checking.vocabulary import Defined, Definition
 from symbn.engine.elimination import weights
 from symbn.errors import SymbnError, UndefinedError, shortened
+from symbn.exact.derivatives import derivative
 from symbn.exact.matrices import Matrix
 from symbn.exact.quantities import Quantity, as_number, quantity_of
 from symbn.exact.ratio import Value, atom
@@ -117,6 +118,9 @@ class World:
                 return Values(variables, {states: _density(*parts) for states, parts in rows})
             case t.Call(name, arguments) if name in MOMENTS and any(map(_is_moment, subterms(t.Items(arguments)))):
                 return self._nested_moment(term)
+            case t.Call("derivative", (inner, t.Symbol(name))):
+                variables, entries = self._values(inner)
+                return Values(variables, {at: entry and derivative(entry, name) for at, entry in entries.items()})
             case t.Sum():
                 return self._sum(term)
             case Defined():

@@ -114,7 +114,7 @@ def _details(fault: Fault, solve_command: str | None) -> list[str]:
 
 def summary(findings: Findings) -> str:
     faults = counted(len(findings.faults), "fault") if findings.faults else "no faults"
-    parts = [f"{counted(findings.checked, 'step')} checked: {faults}"]
+    parts = [f"{counted(findings.checked, 'step')} checked" + f": {faults}" * bool(findings.checked)]
     if findings.proved_for_all_tables:
         parts.append(f"{findings.proved_for_all_tables:,} proved for all tables")
     for tried, how in (

@@ -1,4 +1,4 @@
-"""Integrals and matrices in LaTeX."""
+"""Integrals, derivatives and matrices in LaTeX."""
 
 from __future__ import annotations
 
@@ -51,3 +51,16 @@ def read_matrix(parser: Parser) -> t.Term:
     if len(set(map(len, rows))) > 1:
         raise SymbnError("the rows of the matrix differ in length")
     return vector_of(rows)
+
+
+def read_derivative(parser: Parser) -> t.Term | None:
+    """After `\\frac`: the ∂/∂r before an expression, or ∂p/∂r. None for any other fraction."""
+    if r"\partial" not in (parser.peek().text, parser.peek(1).text):
+        return None
+    above, below = parser.of(parser.script()), parser.of(parser.script())
+    above.expect(r"\partial")
+    below.expect(r"\partial")
+    parameter = below.whole(below.atom)
+    if len(above.syms) > 1:
+        return t.Call("derivative", (above.whole(above.total), parameter))
+    return t.Call("derivative", (parser.power() if parser.at("(", "[") else t.product_of(parser.run()), parameter))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from symbn import limits
 from symbn.checking.digits import cut_short
 from symbn.checking.dots import DOTS, UNCLEAR, filled
-from symbn.checking.tex_continuous import at_differential, read_integral, read_matrix
+from symbn.checking.tex_continuous import at_differential, read_derivative, read_integral, read_matrix
 from symbn.checking.tex_cursor import CALLS, CLOSERS, PROBABILITY, Cursor, numeral
 from symbn.checking.tex_sums import read_binder
 from symbn.checking.tex_symbols import Sym
@@ -228,7 +228,7 @@ class Parser(Cursor):
         if self.take("…"):
             return DOTS
         if self.take(r"\frac"):
-            return t.Div(self.argument(), self.argument())
+            return read_derivative(self) or t.Div(self.argument(), self.argument())
         if self.at(r"\sqrt") and self.peek(1).text != "[" and self.next():
             return t.Call("sqrt", (self.argument(),))
         if binder := self.take(*_BINDERS):
