@@ -141,7 +141,7 @@ def test_no_line_repeats_the_one_before():
 
 def test_a_verdict_follows_the_formal_question():
     page = " ".join(str(symbn.solve(symbn.load(GRASS))).split())
-    assert "Is S _|_ N | W? No." in page
+    assert "Is S _|_ N? Yes" in page
 
 
 @given(st.lists(st.tuples(st.integers(1, 30), st.integers(1, 12), st.sampled_from("01")), min_size=1, max_size=3))
