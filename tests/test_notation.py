@@ -66,7 +66,7 @@ def test_a_rounded_number_never_becomes_a_fraction():
 
 
 def test_the_flag_overrules_the_file(run):
-    assert "a collider" in run("solve", GRASS)[1]
+    assert "is a collider" in " ".join(run("solve", GRASS)[1].split())
     page = run("solve", GRASS, "--notation", "vocabulary=bishop")[1]
     assert ("head-to-head" in page, "collider" in page, "P(+s | +w)" in page) == (True, False, True)
 
