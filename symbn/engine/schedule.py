@@ -111,14 +111,19 @@ def _small_buckets_first(potentials: Sequence[Potential], kept: Sequence[str]) -
     sizes, holders, unused = _sizes(potentials), _holders(potentials), set(range(len(potentials)))
     scopes: list[Collection[str]] = [potential.variables for potential in potentials]
     hidden = [name for name in sizes if name not in kept]
+    last_cells = dict.fromkeys(sizes, 0)  # of each bucket, if it has not changed since
     small, cells_left = _CELLS_OF_A_SMALL_BUCKET, math.prod(sizes.values())
     while hidden and cells_left > _FEW_PRODUCTS // len(unused):
         for name in filter(holders.__getitem__, hidden):
-            operands = holders[name].copy()
-            variables: set[str] = set().union(*map(scopes.__getitem__, operands))
-            if (cells := math.prod(map(sizes.__getitem__, variables))) > small:
+            if last_cells[name] > small:
                 continue
+            variables: set[str] = set().union(*map(scopes.__getitem__, holders[name]))
+            cells = last_cells[name] = math.prod(map(sizes.__getitem__, variables))
+            if cells > small:
+                continue
+            operands = holders[name].copy()
             for other in tuple(variables):
+                last_cells[other] = 0
                 holders[other] -= operands
                 if holders[other] or other in kept:
                     holders[other].add(len(scopes))
