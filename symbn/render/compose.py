@@ -22,6 +22,7 @@ from symbn.prose import (
     Picture,
     Prose,
     Row,
+    counted,
     joined,
 )
 from symbn.render.abbreviations import Abbreviations
@@ -38,10 +39,13 @@ from symbn.render.pictures.positions import positions_of
 from symbn.render.style import Style
 from symbn.render.wording import story, worded
 from symbn.terms.numerals import as_fraction
+from symbn.terms.text import text
 from symbn.terms.types import Phrase, Term, as_vars
 
 _ROUTES = {"bayes": "by Bayes' rule", "joint": "from the joint distribution", "normalising": "by normalising"}
 _MOST_CONDITIONS_SHOWN = 12
+_LONGEST_CONDITION = 160
+"""In characters."""
 
 
 @dataclass(frozen=True)
@@ -204,9 +208,12 @@ def _body(network: Network, worked: Worked, style: Style, folding: bool) -> Iter
                 blocks[0] = _folding(blocks[0], finest[0], is_answer)
             yield from blocks
         yield from (_respelt(block, style, authors) for step in item.lemma.steps for block in step.exhibits)
-    if len(worked.conditions) > _MOST_CONDITIONS_SHOWN:
+    if len(worked.conditions) > _MOST_CONDITIONS_SHOWN or any(
+        len(text(each)) > _LONGEST_CONDITION for each in worked.conditions
+    ):
+        conditions = counted(len(worked.conditions), "condition")
         yield Paragraph(
-            (f"This holds for generic values of the parameters, subject to {len(worked.conditions)} conditions.",)
+            (f"This holds for generic values of the parameters; the saved derivation lists the {conditions}.",)
         )
     elif worked.conditions:
         yield Paragraph(("This holds provided ", *joined(worked.conditions), "."))
