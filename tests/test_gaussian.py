@@ -49,6 +49,11 @@ def page(source, *questions):
         (VECTORS, "E(x*transpose(y))", "[[3, 2], [5, 6]]"),
         (VECTORS, "Var(x)*Var(y) - Var(y)*Var(x)", "[[0, 2], [-2, 0]]"),
         (VECTORS, "E(y | do(x=[1, 1]))", "[3, 2]"),
+        (
+            "x ~ N([0, 1], identity(2))\ny ~ N(0, identity(2))",
+            "E(x | y) + [[1, 0], [0, 0]]*E([[0, 0], [0, 1]]*y | y)",
+            "[0, 1]",
+        ),
         (VECTORS, "parameters", "14"),
         (SYMBOLS, "Var(y)", "R + A*S*transpose(A)"),
         (SYMBOLS, "Cov(y, x)", "A*S"),
@@ -56,6 +61,11 @@ def page(source, *questions):
         (SYMBOLS, "A*S - S*A", "A*S - S*A"),
         (SYMBOLS, "E(y | do(x=c))", "b + A*c"),
         (SYMBOLS, "precision(x | y=c)", "inverse(S) + transpose(A)*inverse(R)*A"),
+        (
+            "matrix m, u, w: [n], S: [n, n]\nx ~ N(m, S)\na ~ N(transpose(w)*x + b, 1)\ny ~ N(u*a, S)",
+            "E(y)",
+            "u*(b + transpose(w)*m)",
+        ),
         (SINGULAR, "E(z | x=a, y=2*a)", "a"),
         (SINGULAR, "P(z | u=[1, 3])", "N(z | 1, 1)"),
         (SINGULAR, "x _|_ z | y", "independent"),

@@ -285,7 +285,8 @@ def _formula(shape: Shape, summands: Iterable[tuple[Word, Value]]) -> Quantity:
     explicit: Quantity = NOTHING
     for long_word, times in summands:
         word, scale = _shortened(long_word)
-        number = times * scale
+        if (number := times * scale) == 0:
+            continue
         if shape == SCALAR:
             written = min(_word_term(word, shape), _word_term(_reversed(word), shape), key=text)
             explicit = _plus(explicit, number * atom(written) if word else number)

@@ -17,11 +17,13 @@ from symbn.proof.rules.gaussian_moments import is_moment
 from symbn.prose import Detail
 from symbn.terms.text import text
 from symbn.terms.types import Call, MatrixSymbol, Mul, Term, Vector, product_of
-from symbn.terms.walk import outermost, replaced, subterms, symbols_in, variables_in
+from symbn.terms.walk import depth, outermost, replaced, subterms, symbols_in, variables_in
 
 _MOST_CHAINS_SHOWN = 50
 _FIRST_CHAINS_SHOWN = 6
 _LARGEST_COMPARED = 200
+_MOST_PARAMETERS_TIDIED = 12
+_DEEPEST_NESTING = 60
 _LARGEST_CELL = 12
 _LARGEST_IN_A_NAMED_FORM = 3
 
@@ -144,15 +146,22 @@ def _simplified(draft: Draft) -> Draft:
         return draft
     if not noncommuting and not is_arithmetic(line):
         _with_gains_worked_out(draft)
-    worked = _calculated(draft.fork())
     is_nested = is_moment(start) and (noncommuting or (is_arithmetic(line) and not _is_conditional(start)))
+    if is_nested and not noncommuting and len(symbols_in(line)) > _MOST_PARAMETERS_TIDIED:
+        return _calculated(draft) if _is_running_away(draft) else draft
+    worked = _calculated(draft.fork())
     if not is_nested or size(worked.line) < size(line) or not symbols_in(line):
         return worked if worked.line != line or not draft.steps else draft
-    if not noncommuting and not is_readable(line, False) and size(line) > _LARGEST_COMPARED:
-        return worked
-    if isinstance(start, Call) and start.name == "E" and (flat := multiplied_out(line)) != line:
-        draft.apply("arithmetic" if is_arithmetic(line) else "matrix_arithmetic", flat)
+    if isinstance(start, Call) and start.name == "E" and not start.given and (flat := multiplied_out(line)) != line:
+        draft.attempt("arithmetic" if is_arithmetic(line) else "matrix_arithmetic", flat)
     return draft
+
+
+def _is_running_away(draft: Draft) -> bool:
+    """Whether a long nested form is too deep, or is multiplying in length, so that its value has to replace it."""
+    cited = [draft.proof.page.kernel.lemmas[number - 1].end for step in draft.steps for number in step.lemmas]
+    longest = max(map(size, cited), default=0)
+    return depth(draft.line) > _DEEPEST_NESTING or size(draft.line) > longest + _LARGEST_COMPARED
 
 
 def _with_transposes_moved_in(draft: Draft) -> Draft:
@@ -185,5 +194,5 @@ def _with_gains_worked_out(draft: Draft) -> None:
         across, inverse, rest = part.children()
         if isinstance(inverse, Call) and inverse.name == "inverse" and not variables_in(across, inverse):
             pieces = [_calculated(draft.proof.chain(piece)).line for piece in (Mul((across, inverse)), rest)]
-            draft.apply("matrix_arithmetic", replaced(line, path, product_of(pieces)))
+            draft.attempt("matrix_arithmetic", replaced(line, path, product_of(pieces)))
             return

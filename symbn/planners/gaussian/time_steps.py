@@ -98,9 +98,11 @@ def _working(
         return seen[time].children()[1] if isinstance(part, Var) else values[Symbol(indexed(base, time + index.offset))]
 
     working = rewritten(formula, value)
-    if not is_readable(working, False):
+    draft = proof.chain(working)
+    # Equal formulas in matrix symbols are not always seen to be.
+    if not is_readable(working, False) or not draft.attempt("matrix_arithmetic", values[entry.name]):
         return []
-    proof.chain(working).apply("matrix_arithmetic", values[entry.name]).finish(show=False)
+    draft.finish(show=False)
     return [working]
 
 
