@@ -6,10 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbn.exact.decimals import rounded as rounded_constant
-from symbn.exact.values import is_arithmetic
-from symbn.proof.derivation import Lemma, Step
-from symbn.prose import Block, Cite, Equations, Grid, Paragraph, Prose, Row, counted, joined
-from symbn.render.figures import (
+from symbn.exact.figures import (
     LONGEST_IN_ANSWER,
     LONGEST_IN_WORKING,
     decimal_form,
@@ -17,6 +14,9 @@ from symbn.render.figures import (
     is_irrational,
     readable,
 )
+from symbn.exact.values import is_arithmetic
+from symbn.proof.derivation import Lemma, Step
+from symbn.prose import Block, Cite, Equations, Grid, Paragraph, Prose, Row, counted, joined
 from symbn.render.notation import numbers_respelt
 from symbn.render.style import Style
 from symbn.terms.binding import assignments, bound

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from symbn.exact.figures import LONGEST_IN_WORKING, decimal_form, readable
 from symbn.model.network import Network
 from symbn.model.write import network_text
 from symbn.proof.derivation import Shown, Worked
@@ -29,7 +30,6 @@ from symbn.render.abbreviations import Abbreviations
 from symbn.render.blocks import Change, mapped, mapped_prose, on_terms, parts_of
 from symbn.render.chains import chain_blocks
 from symbn.render.elision import cited_in_order, elided, elided_prose
-from symbn.render.figures import LONGEST_IN_WORKING, decimal_form, readable
 from symbn.render.matrices import LargeMatrices
 from symbn.render.model_blocks import model_blocks
 from symbn.render.notation import Events, compact, meeting_words, numbers_respelt

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from symbn.errors import shortened
 from symbn.exact.decimals import rounded
+from symbn.exact.figures import LONGEST_IN_WORKING, readable
 from symbn.exact.writing import term_of
 from symbn.model.leaves import is_density_entry, normal_formula, normal_of
 from symbn.proof.rule import Use
 from symbn.proof.rules.probability import is_plain
 from symbn.prose import Prose, joined
-from symbn.render.figures import LONGEST_IN_WORKING, readable
 from symbn.terms.binding import Assignment, cell_index
 from symbn.terms.numerals import as_fraction
 from symbn.terms.text import text

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symbn.exact.decimals import rounded
+from symbn.exact.figures import LONGEST_IN_WORKING, readable
 from symbn.exact.ratio import Value
 from symbn.exact.tidy import expanded_term
 from symbn.exact.values import parameters_of
@@ -17,7 +18,6 @@ from symbn.model.network import Network
 from symbn.model.slices import place_in_sequence
 from symbn.proof.rules.sequences_recursion import LinearStep, Message
 from symbn.prose import Block, Equations, Grid, Paragraph, Prose, Row, joined
-from symbn.render.figures import LONGEST_IN_WORKING, readable
 from symbn.terms.binding import as_events
 from symbn.terms.names import Index, indexed
 from symbn.terms.numerals import integer

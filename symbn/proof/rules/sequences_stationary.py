@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from symbn import limits
 from symbn.errors import SymbnError, UndefinedError, shortened
+from symbn.exact.figures import LONGEST_IN_ANSWER, decimal_form, readable
 from symbn.exact.matrices import Matrix
 from symbn.exact.ratio import Value, atoms_of, over_common_denominator, polynomial_value
 from symbn.exact.values import is_zero
@@ -21,7 +22,6 @@ from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.sequences_figures import MOST_CELLS_WORKED
 from symbn.proof.rules.sequences_recursion import Formula, LinearStep, Message, Slot, moved
 from symbn.prose import Block, Equations, Paragraph, Row, joined
-from symbn.render.figures import LONGEST_IN_ANSWER, decimal_form, readable
 from symbn.terms.binding import as_events, bound, free_variables
 from symbn.terms.names import indexed, name_text, split_index
 from symbn.terms.text import text
