@@ -218,3 +218,9 @@ def test_a_mean_cannot_cite_the_posterior_of_another_row():
     document["solutions"][1]["chains"][-1]["steps"][1]["lemmas"] = [1]
     with pytest.raises(symbn.SymbnError, match="another row"):
         symbn.verify(json.dumps(document))
+
+
+def test_the_logarithm_of_the_marginal_likelihood_under_an_irrational_prior():
+    a = math.e
+    expected = math.log(a * (a + 1) * (a + 2) * a / math.prod(2 * a + step for step in range(4)))
+    assert float(symbn.solve(symbn.parse(COIN + "prior exp(1)"), "log(P(data))").answer) == pytest.approx(expected)

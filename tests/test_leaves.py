@@ -283,3 +283,28 @@ def test_a_saved_solution_verifies_only_in_its_own_model(run, tmp_path):
     assert len(check_document(saved)) == 5
     with pytest.raises(ProofError):
         check_document(saved | {"model": saved["model"].replace("N(7, 4)", "N(7, 2)")})
+
+
+UNEQUAL = "Z: a, b, c\nP(Z) = 0.5, 0.3, 0.2\nx | Z=a ~ N(-1, 0.5)\nx | Z=b ~ N(0, 1)\nx | Z=c ~ N(2, 9)"
+JOINT_AT_1 = [weight * NormalDist(*law).pdf(1) for weight, law in [(0.5, (-1, 0.5**0.5)), (0.3, (0, 1)), (0.2, (2, 3))]]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("log(P(Z=a | x=1) / P(Z=b | x=1))", math.log(JOINT_AT_1[0] / JOINT_AT_1[1])),
+        ("log(P(Z=a | x=1) / P(Z!=a | x=1))", math.log(JOINT_AT_1[0] / sum(JOINT_AT_1[1:]))),
+        ("sqrt(P(Z=a | x=1))", math.sqrt(JOINT_AT_1[0] / sum(JOINT_AT_1))),
+    ],
+)
+def test_a_function_of_posteriors_is_derived_whatever_form_they_take(question, expected):
+    solution = symbn.solve(symbn.parse(UNEQUAL), question)
+    symbn.verify(solution.json())
+    assert float(solution.answer) == pytest.approx(expected)
+
+
+def test_the_log_odds_are_linear_where_the_variances_are_equal():
+    model = symbn.parse("P(C=1) = q\nx | C=0 ~ N(0, 1)\nx | C=1 ~ N(2, 1)")
+    q, y = sympy.symbols("q y")
+    odds = symbn.solve(model, "log(P(C=1 | x=y) / P(C=0 | x=y))").answer
+    assert sympy.simplify(odds - 2 * y + 2 - sympy.log(q / (1 - q))) == 0

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 import flint
@@ -129,13 +129,9 @@ def exp(value: Value) -> Value:
 def log(value: Value) -> Value:
     if sign(value) in (-1, 0):
         raise UndefinedError(f"log({shortened(text(expanded_term(value)))}) is undefined")
+    value, total = split_exponential(reduced(value))
     if isinstance(value, Ratio):
-        match expanded_term(value):
-            case Call("exp", (inner,)):
-                return value_of(inner)
-            case other:
-                return atom(Call("log", (other,)))
-    total: Value = Fraction(0)
+        return total + atom(Call("log", (expanded_term(value),)))
     for side, direction in ((value.numerator, 1), (value.denominator, -1)):
         for prime, times in _small_factors(side):
             total = total + atom(Call("log", (integer(prime),))) * (times * direction)
@@ -143,6 +139,7 @@ def log(value: Value) -> Value:
 
 
 def sqrt(value: Value) -> Value:
+    value = reduced(value)
     if sign(value) == -1:
         raise UndefinedError(f"sqrt({shortened(text(expanded_term(value)))}) is not a real number")
     if isinstance(value, Ratio):
@@ -162,11 +159,52 @@ def reduced(value: Value) -> Value:
     """The value with the exponentials in each term merged into one, and squares of roots taken."""
     if isinstance(value, Fraction) or all(isinstance(item, Symbol) for item in value.atoms):
         return value
-    return _reduced_polynomial(value.atoms, value.top) / _reduced_polynomial(value.atoms, value.bottom)
+    atoms = _twins_merged(value.atoms)
+    top, bottom = (
+        _total([product * exp(exponent) for product, exponent in _products(atoms, side)])
+        for side in (value.top, value.bottom)
+    )
+    return top / bottom
 
 
-def _reduced_polynomial(atoms: Atoms, polynomial: Polynomial) -> Value:
-    products: list[Value] = []
+def split_exponential(value: Value) -> tuple[Value, Value]:
+    """c and u, if the value is c * exp(u) with no exponential in c, however it is written; else the value and 0."""
+    if isinstance(value, Ratio) and any(isinstance(item, Call) and item.name == "exp" for item in value.atoms):
+        top, bottom = (_by_exponent(value.atoms, side) for side in (value.top, value.bottom))
+        first = next(iter(top), Fraction(0))
+        for other in bottom if len(top) == len(bottom) else ():
+            factor, shift = top[first] / bottom[other], first - other
+            if all(same(top.get(key + shift, Fraction(0)), weight * factor) for key, weight in bottom.items()):
+                return reduced(factor), shift
+    return value, Fraction(0)
+
+
+def _by_exponent(atoms: Atoms, polynomial: Polynomial) -> dict[Value, Value]:
+    weights: dict[Value, Value] = {}
+    for product, exponent in _products(atoms, polynomial):
+        weights[exponent] = weights.get(exponent, Fraction(0)) + product
+    return {exponent: weight for exponent, weight in weights.items() if weight != 0}
+
+
+def _twins_merged(atoms: Atoms) -> Atoms:
+    """A quotient of sums of exponentials has many forms, so two logarithms or roots may be of the same value."""
+    seen: list[tuple[Call, Value]] = []
+
+    def first_like(item: Term) -> Term:
+        if not (isinstance(item, Call) and item.name in ("log", "sqrt") and isinstance(item.arguments[0], Div | Add)):
+            return item
+        inner = value_of(item.arguments[0])
+        for other, value in seen:
+            if other.name == item.name and same(value, inner):
+                return other
+        seen.append((item, inner))
+        return item
+
+    return tuple(map(first_like, atoms))
+
+
+def _products(atoms: Atoms, polynomial: Polynomial) -> Iterator[tuple[Value, Value]]:
+    """Each term as c and u of c * exp(u)."""
     for powers, coefficient in monomials(polynomial):
         product: Value = Fraction(coefficient)
         exponent: Value = Fraction(0)
@@ -178,8 +216,7 @@ def _reduced_polynomial(atoms: Atoms, polynomial: Polynomial) -> Value:
                     product = product * value_of(inner) ** (times // 2) * atom(item) ** (times % 2)
                 case _:
                     product = product * atom(item) ** times
-        products.append(product * exp(exponent))
-    return _total(products)
+        yield product, exponent
 
 
 def _total(values: Sequence[Value]) -> Value:

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from symbn.exact.ratio import Ratio, Value, atom, monomials
 from symbn.exact.tidy import tidy_term
-from symbn.exact.values import exp, reduced, value_of
+from symbn.exact.values import exp, reduced, split_exponential, value_of
 from symbn.terms.numerals import decimal_term
 from symbn.terms.types import Call, Number, Term
 from symbn.terms.walk import subterms
@@ -14,7 +14,9 @@ from symbn.terms.walk import subterms
 
 def term_of(value: Value, decimal: bool = False) -> Term:
     """A fraction in lowest terms or a tidy formula. With `decimal`, a decimal where that is exact."""
-    value = reduced(value)
+    value, exponent = split_exponential(reduced(value))
+    if exponent != 0:
+        value = value * exp(exponent)
     if isinstance(value, Fraction):
         return decimal_term(value) if decimal else tidy_term(value)
     return tidy_term(_without_leading_exponential(value))
