@@ -96,11 +96,12 @@ def _laid_out(equations: Sequence[_Equation], room: float, left_above: bool, col
             lines[0] = f"{each.left.whole} {lines[0]}"
         if each.reason and column is None:
             lines.append(rf"{start}\qquad {_small(f'({each.reason})', room - 2 * _INDENT)}")
-            layout.blemishes += _REASON_BELOW
+            layout.blemishes += _REASON_BELOW + int(_reason_width(each.reason) / (room - 2 * _INDENT))
         elif each.reason and column:
-            for index, words in enumerate(_wrapped(each.reason, column, len(lines))):
-                lines[index] += f" &&{_small(words, column)}"
             needed = math.ceil(_reason_width(each.reason) / column - 1e-6)
+            fits_beside = needed <= 2 and r"\sum" in lines[0]  # a sum is two lines of small type tall
+            for index, words in enumerate(_wrapped(each.reason, column, 1 if fits_beside else len(lines))):
+                lines[index] += f" &&{_small(words, column)}"
             layout.blemishes += _WRAPPED_REASON * (needed - 1) + 0.5 * max(0, needed - len(lines))
         layout.lines += lines
     return layout

@@ -126,7 +126,8 @@ def state_latex(state: str) -> str:
         return f"{{{state}}}" if state.startswith("-") else state
     if re.fullmatch(r"[a-z][0-9]*", state):
         return name_latex(state)
-    return rf"\text{{{escaped(state)}}}"
+    gap = r"\;" * state.startswith(("<", ">", "="))  # or Age=<30 would read as a comparison
+    return rf"{gap}\text{{{escaped(state)}}}"
 
 
 def _as_letter(word: str) -> tuple[str, str]:
