@@ -140,7 +140,7 @@ def test_a_new_case_under_an_unknown_precision():
         ("x ~ N()\ny ~ N(a*b*x, v)", "not linear"),
         ("x ~ N()\ny ~ N(a*x + b*x, v)", "no unique least-squares fit"),
         ("x ~ N(m, v)\ny ~ N(b, v)", "cannot share the parameter v"),
-        ("x ~ N(m, s^2)", "one parameter"),
+        ("x ~ N(m, 1/s)", "one parameter"),
         ("C: a, b\nx ~ N()\nx -> C", "C is discrete and its parent x is continuous"),
         ("x ~ N()\nprior N(0, 1) for x", "use normal_gamma"),
         ("x ~ N()\nprior dirichlet(1) for x", "x is continuous"),
@@ -189,3 +189,39 @@ def test_forgeries_fail(text, question, old, new):
 def test_continuous_variables_keep_their_place_when_written_back():
     model = symbn.parse("y ~ N(0, 1)\nP(A=1) = 0.5\nx ~ N()\nB -> A2")
     assert symbn.parse(str(model)).variables == model.variables == ("y", "A", "x", "B", "A2")
+
+
+def test_a_variance_written_as_a_square_is_fitted():
+    assert solved("x ~ N(mu, sigma^2)", LINE, "estimate x").answer.args == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "cause"),
+    [
+        ("x ~ N(mu, 4)\nprior N(0, 1) for mu", "E(mu)", "posterior mu"),
+        ("x ~ N(m, v)", "E(x) - m", "estimate x"),
+        ("x ~ N()\ny ~ N()\nprior normal_wishart([0, 0], 1, [[1, 0], [0, 2]], 3) for x, y", "posterior y, x", "order"),
+    ],
+)
+def test_questions_that_would_mislead_are_refused(model, question, cause):
+    with pytest.raises(symbn.SymbnError, match=cause):
+        symbn.answer(symbn.fit(symbn.parse(model), LINE), question)
+
+
+def test_a_learned_mean_is_no_free_parameter_of_another_variable():
+    with pytest.raises(symbn.SymbnError, match="cannot share"):
+        symbn.parse("x ~ N(mu, 4)\ny ~ N(mu, 1)\nprior N(0, 1) for x\ncount(x) = 2\ntotal(x) = 3")
+
+
+def test_data_that_nothing_would_use_is_refused(tmp_path):
+    (tmp_path / "x.csv").write_text("x\n1\n2\n")
+    (tmp_path / "x.bn").write_text('mu ~ N(0, 1)\nx ~ N(mu, 4)\ndata "x.csv"')
+    with pytest.raises(symbn.SymbnError, match="nothing is learned"):
+        symbn.load(tmp_path / "x.bn")
+
+
+def test_the_general_formulas_avoid_the_models_own_names():
+    model = "x ~ N()\nprior normal_gamma(m0, k, a0, b0) for x\ncount(x) = N\ntotal(x) = S\ntotal(x^2) = Q"
+    words = " ".join(str(symbn.solve(symbn.parse(model), "posterior x")).split())
+    assert "sum to T = (N*Q - S^2)/N" in words and "b0 + T/2" in words
+    assert "m0 = m0" not in words and "N = N" not in words

@@ -224,3 +224,36 @@ def test_the_logarithm_of_the_marginal_likelihood_under_an_irrational_prior():
     a = math.e
     expected = math.log(a * (a + 1) * (a + 2) * a / math.prod(2 * a + step for step in range(4)))
     assert float(symbn.solve(symbn.parse(COIN + "prior exp(1)"), "log(P(data))").answer) == pytest.approx(expected)
+
+
+GAP = "A: a, b, c\ncount(A) = 4, 0, 0\ncount(B | A=a) = 3, 1\n"
+
+
+def test_setting_an_entry_leaves_no_row_without_an_estimate(run, tmp_path):
+    (model := tmp_path / "gap.bn").write_text(GAP)
+    asked = ("solve", model, "P(B=1 | A=a)", "--answers", "--let", "P(B=1 | A=b) = 0.5")
+    status, _, message = run(*asked)
+    assert status == 2 and "P(B | A=c) has no estimate" in message
+    assert run(*asked, "--let", "P(B=1 | A=c) = 0.5")[1] == "1/4\n"
+
+
+@pytest.mark.parametrize(
+    ("model", "question"),
+    [
+        (GAP, "perfect map"),
+        (GAP, "imap B, A"),
+        ("X[t]: a, b\nP(X[1]) = 0.5, 0.5\ncount(X[t] | X[t-1]=a) = 3, 1", "stationary X"),
+    ],
+)
+def test_questions_on_the_whole_model_need_every_row(model, question):
+    with pytest.raises(symbn.SymbnError, match="has no estimate"):
+        symbn.answer(symbn.parse(model), question)
+
+
+def test_an_unused_prior_is_reported():
+    assert "prior is not used" in symbn.parse("A -> B\nprior 1").notes[0]
+
+
+def test_the_marginal_likelihood_keeps_the_order_of_a_beta_prior():
+    text = symbn.solve(symbn.parse("count(X=1) = m\ncount(X=0) = l\nprior beta(a, b)"), "P(data)").json()
+    assert "beta_function(a + m, b + l) / beta_function(a, b)" in text

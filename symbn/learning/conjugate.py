@@ -11,7 +11,7 @@ from symbn.errors import SymbnError, shortened
 from symbn.exact.matrices import Matrix
 from symbn.exact.ratio import Ratio, Value
 from symbn.exact.values import is_zero, sign, value_of
-from symbn.learning.least_squares import Learned, gaussian_fields, short_form
+from symbn.learning.least_squares import Fitted, Learned, gaussian_fields, short_form
 from symbn.learning.priors import family_of
 from symbn.learning.sums import Sums
 from symbn.model.gaussian import Gaussian
@@ -21,6 +21,7 @@ from symbn.syntax.statements import Directive, Distribute, Statement
 from symbn.terms.names import name_text
 from symbn.terms.text import text
 from symbn.terms.types import Call, Prob, Symbol, Term, Var, Vector, as_vars
+from symbn.terms.walk import symbols_in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +102,16 @@ class UnknownPrecision(Law):
     def non_negative(self) -> Sequence[Value]:
         values = (self.prior.strength, self.prior.freedom, self.prior.scatter.rows[0][0], self.sums.rows[0].rows[0][0])
         return [value for value in values if isinstance(value, Ratio)]
+
+
+def learned_parameters(law: Law | None) -> list[str]:
+    """The names in a Gaussian, as it was stated, that the data settles."""
+    if isinstance(law, UnknownMean):
+        return [law.parameter]
+    if not isinstance(law, Fitted):
+        return []
+    terms = (term for stated in law.stated if isinstance(stated, Distribute) for term in stated.arguments)
+    return [name for name in symbols_in(*terms) if name not in law.sums.variables]
 
 
 def vector_term(column: Matrix) -> Vector:

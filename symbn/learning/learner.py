@@ -13,8 +13,8 @@ from symbn.errors import SymbnError, did_you_mean, listed, located
 from symbn.exact.values import is_zero, value_of
 from symbn.learning.cells import Cells, Options, read_cells, usual_states
 from symbn.learning.columns import Columns, Wanted
-from symbn.learning.conjugate import UnknownMean, UnknownPrecision, unknown_mean, unknown_precision
-from symbn.learning.counted import Counted, counted_table, stated_counts
+from symbn.learning.conjugate import learned_parameters, unknown_mean, unknown_precision
+from symbn.learning.counted import counted_table, stated_counts
 from symbn.learning.least_squares import Fitted, discrete_among, fitted
 from symbn.learning.priors import ON_TABLES, family_of, priors_for, target_name
 from symbn.learning.sample import Sample, stated_cases
@@ -63,6 +63,7 @@ class Learner:
             self._read(network, self.columns)
         laws = {name: self._law(network, name) for name in self.learned}
         self._check_parameters_unshared(laws)
+        unused = [] if laws else self._notes_on_unused(network)
 
         def with_law(node: Node) -> Node:
             return replace(node, law=laws[node.name]) if node.name in laws else node
@@ -79,7 +80,7 @@ class Learner:
             nodes={name: with_law(node) for name, node in network.nodes.items()},
             templates={base: with_law(node) for base, node in network.templates.items()},
             directives=(*kept, *recorded),
-            notes=(*network.notes, *(self._cells.notes if self._cells else ()), *_notes_on(laws)),
+            notes=(*network.notes, *(self._cells.notes if self._cells else ()), *_notes_on(laws), *unused),
         )
 
     # What is learned, and from which columns
@@ -282,14 +283,27 @@ class Learner:
     def _check_parameters_unshared(self, laws: dict[str, Law]) -> None:
         owners: dict[str, str] = {}
         for name, law in laws.items():
-            free = [law.parameter] if isinstance(law, UnknownMean) else self._parameters(name)
-            for parameter in () if isinstance(law, Counted | UnknownPrecision) else free:
-                if (owner := owners.setdefault(parameter, name)) != name:
+            owners = dict.fromkeys(learned_parameters(law), name) | owners
+        for name, draft in self.outline.drafts.items():
+            for parameter in self._parameters(name):
+                if (owner := owners.get(parameter, name)) != name:
                     raise SymbnError(
                         f"each variable is fitted by itself, so {name_text(owner)} and {name_text(name)} cannot share "
                         f"the parameter {parameter}",
-                        self.outline.drafts[name].distributions[0].place,
+                        draft.distributions[0].place,
                     )
+
+    def _notes_on_unused(self, network: Network) -> list[str]:
+        """For a model in which nothing is learned. Cases of discrete variables still have a likelihood."""
+        if not self.has_cases:
+            return ["there are no data or counts, so the prior is not used"] if self.priors else []
+        cause = "every variable has its own distribution, so nothing is learned from the data"
+        if self.data and not any(node.states for node in network.nodes.values()):
+            raise SymbnError(
+                f"{cause}; write `x ~ N()` to fit x, or `x ~ N(mu, 4)` and `prior N(0, 1) for mu` for an unknown mean",
+                self.data.place,
+            )
+        return [cause]
 
 
 def _counts_cases(statement: Assign) -> bool:

@@ -21,7 +21,7 @@ from symbn.prose import Block, Equations, Row
 from symbn.syntax.statements import Distribute, Edges, Statement
 from symbn.terms.names import name_text
 from symbn.terms.text import text
-from symbn.terms.types import ONE, ZERO, Call, Neg, Prob, Symbol, Term, Var, as_vars, product_of, sum_of
+from symbn.terms.types import ONE, TWO, ZERO, Call, Neg, Pow, Prob, Symbol, Term, Var, as_vars, product_of, sum_of
 from symbn.terms.walk import rewritten, symbols_in
 
 _MOST_ROWS_OF_SUMS = 40
@@ -103,7 +103,7 @@ def fitted(
     inputs = sums.variables[:-1]
     if isinstance(node.law, Gaussian):
         means = [_linear_form(mean, inputs, node.name) for mean, _ in node.law.rows]
-        variances = [variance for _, variance in node.law.rows]
+        variances = _without_squares([variance for _, variance in node.law.rows])
     else:
         units = Matrix.identity(len(inputs) + 1).rows
         means = [
@@ -139,6 +139,18 @@ def fitted(
         regressions=tuple(regressions),
         unknowns=unknowns,
     )
+
+
+def _without_squares(variances: Sequence[Term]) -> list[Term]:
+    """`sigma^2` is fitted as a whole, as one parameter."""
+
+    def plain(variance: Term) -> Term:
+        match variance:
+            case Pow(Symbol() as root, exponent) if exponent == TWO and root not in variances:
+                return root
+        return variance
+
+    return list(map(plain, variances))
 
 
 def short_form(value: Value) -> Term:
@@ -190,7 +202,8 @@ def _linear_form(mean: Term, inputs: Sequence[str], name: str) -> Mean:
     except UndefinedError:
         pass
     raise SymbnError(
-        f"the mean of {name_text(name)} is not linear in {listed(parameters)}, so least squares cannot fit it"
+        f"the mean of {name_text(name)} is not linear in {listed(parameters)}, so least squares cannot fit it; "
+        "if one of those is a column of the data, make it a variable, as in `x ~ N()`"
     )
 
 
@@ -199,7 +212,9 @@ def _groups(means: Sequence[Mean], variances: Sequence[Term]) -> list[list[int]]
     owners: dict[str, Term] = {}
     for row, (mean, variance) in enumerate(zip(means, variances, strict=True)):
         if symbols_in(variance) and not isinstance(variance, Symbol):
-            raise SymbnError(f"a variance to be fitted is one parameter, such as v, and not {text(variance)}")
+            raise SymbnError(
+                f"a variance to be fitted is one parameter, such as v or sigma^2, and not {text(variance)}"
+            )
         groups.setdefault(variance, []).append(row)
         for name in mean.regressors:
             if owners.setdefault(name, variance) != variance or Symbol(name) in variances:

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from symbn.errors import SymbnError, did_you_mean, listed, located, shortened
 from symbn.exact.values import is_arithmetic, sign, value_of
@@ -17,6 +17,8 @@ from symbn.syntax.statements import Directive
 from symbn.terms.names import name_text
 from symbn.terms.text import text
 from symbn.terms.types import Call, Factor, Prob, Symbol, Term
+
+Item = TypeVar("Item")
 
 ON_TABLES = ("dirichlet", "beta", "bdeu")
 ON_GAUSSIANS = ("N", "normal_gamma", "normal_wishart")
@@ -117,7 +119,7 @@ def pseudo_counts(prior: Directive, node: Node, rows: int) -> RowPrior:
         return RowPrior(family, in_order_of(family, node, counts))
 
 
-def in_order_of(family: str, node: Node, terms: Sequence[Term]) -> tuple[Term, ...]:
+def in_order_of(family: str, node: Node, terms: Sequence[Item]) -> tuple[Item, ...]:
     """From the order of the states to that of a distribution's arguments, or back: in beta(a, b), a is for "on"."""
     on_last = family == "beta" and node.states[-1].lower() in ("1", "t", "true", "yes")
     return tuple(reversed(terms)) if on_last else tuple(terms)

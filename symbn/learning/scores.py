@@ -16,7 +16,7 @@ from symbn.exact.ratio import Value
 from symbn.exact.values import is_zero, value_of
 from symbn.graph.order import ancestors_in_order
 from symbn.learning.counted import Counted, row_events
-from symbn.learning.priors import is_row, row_priors
+from symbn.learning.priors import in_order_of, is_row, row_priors
 from symbn.learning.sample import Sample, sample_of
 from symbn.model.network import Network
 from symbn.model.node import Node
@@ -86,7 +86,8 @@ def scored_rows(network: Network, name: str, parents: Sequence[str]) -> list[Sco
                     f"the marginal likelihood averages over a prior, and {text(Prob((Var(name),), given))} has none; "
                     f"{ADVICE}, or ask for `likelihood`"
                 )
-            rows.append(ScoredRow(prior.counts, own))
+            order = in_order_of(prior.family, node, range(width))
+            rows.append(ScoredRow(tuple(prior.counts[state] for state in order), [own[state] for state in order]))
     return rows
 
 

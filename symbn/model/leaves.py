@@ -96,9 +96,10 @@ def split_observations(network: Network, events: Sequence[Term]) -> tuple[tuple[
                 observed[name] = value
             case _:
                 name = name_text(continuous[0])
+                instead = "" if isinstance(event, Var) else f", and not {shortened(text(event))}"
                 raise SymbnError(
                     f"{name} is continuous and the question involves discrete variables, so {name} needs one value, "
-                    f"as in {name}=2 or {name}=y, and not {shortened(text(event))}; "
+                    f"as in {name}=2 or {name}=y{instead}; "
                     f"or ask for density({name}=y), E({name}) or Var({name})"
                 )
     return tuple(discrete), observed

@@ -13,7 +13,7 @@ from symbn.errors import SymbnError, did_you_mean, located, shortened
 from symbn.exact.quantities import quantity_of
 from symbn.exact.ratio import Value
 from symbn.exact.shapes import shape_of
-from symbn.exact.values import is_arithmetic, is_zero, same, sign, value_of
+from symbn.exact.values import is_arithmetic, is_zero, parameters_of, same, sign, value_of
 from symbn.exact.writing import term_of
 from symbn.model.network import Network
 from symbn.model.node import Cell, Node
@@ -126,7 +126,16 @@ def with_entries(network: Network, settings: Sequence[Setting]) -> Network:
     for name, rows in changes.items():
         node, table = network.node(name), network.table(name)
         assert isinstance(table, Table)
-        table = _with_rows(table, rows, node, [network.node(parent) for parent in node.parents])
+        parents, unknowns = [network.node(parent) for parent in node.parents], getattr(table, "unknowns", {})
+        table = _with_rows(table, rows, node, parents)
+        for unknown in (found for value in table.values if unknowns for found in parameters_of(value)):
+            if unknown in unknowns:
+                row = list(itertools.product(*map(range, table.shape[:-1])))[unknowns[unknown]]
+                raise SymbnError(
+                    f"this makes a plain table, and {row_text(node, parents, row)} has no estimate because no case "
+                    "falls in that row; set that row too, or add a prior, such as `prior dirichlet(1)`",
+                    "--let",
+                )
         template = next((base for base, other in templates.items() if other.name == name), None)
         if template:
             templates[template] = replace(node, law=table)

@@ -40,7 +40,9 @@ TEXT_ARGUMENT = r"(?:\\.|[^{}\\]|\{(?:\\.|[^{}\\]|\{(?:\\.|[^{}\\])*\})*\})*"
 _BY_ESCAPE = {escape: character for character, escape in _SPECIAL.items()}
 _BY_SYMBOL = {symbol: character for character, symbol in _SYMBOLS.items()}
 _ESCAPE = re.compile(r"\\ensuremath\{((?:[^{}]|\{[^{}]*\})*)\}|\\text[a-z]+\{\}|\\.|\{\}")
-_SUBSCRIPTED = re.compile(r"([^\W\d_]+)(?:_?([0-9]+(?:_[0-9]+)*)|_([A-Za-z0-9]{1,8}|[a-z0-9:+-]{1,8}))?")
+_SUBSCRIPTED = re.compile(
+    r"([^\W\d_]+)(?:_?([0-9]+(?:_[0-9]+)*)|_([A-Za-z0-9]{1,8}|[a-z0-9:+-]{1,8}|(?<=theta_)[A-Za-z0-9]+))?"
+)
 _ACCENTED = re.compile(r"([A-Za-z])(bar|hat)")
 _LAST_LATIN = "\u017e"
 _NOT_IN_LATIN_MODERN = "ĦħĸĿŀŉŦŧ"

@@ -37,6 +37,7 @@ _MOST_FACTORS_IN_CHAIN_RULE = 4
 _MOST_FACTORS_IN_FRACTION = 6
 _MOST_NUMBERS_IN_FRACTION = 8
 _MOST_CASES_NORMALISED = 16
+_MOST_EFFECTS_IN_A_LIKELIHOOD = 2
 _MOST_TERMS_AFTER_A_LIKELIHOOD = 6
 """The evidence's sum repeats the likelihood's terms, which normalising avoids."""
 
@@ -176,7 +177,7 @@ def _suits_bayes(proof: Proof, line: Prob) -> bool:
     likelihood = Prob(line.given, line.events)
     if network.is_entry(likelihood):
         return True
-    if terms_in_evidence > _MOST_TERMS_AFTER_A_LIKELIHOOD:
+    if terms_in_evidence > _MOST_TERMS_AFTER_A_LIKELIHOOD or len(line.given) > _MOST_EFFECTS_IN_A_LIKELIHOOD:
         return False
     # With parameters, conditioning on the cause would add a condition that the answer does not need.
     return not network.has_parameters and _forward(proof.chain(likelihood)) is not None

@@ -37,7 +37,13 @@ def _estimate(proof: Proof, term: Term) -> Lemma:
     if weighted:
         if len(weighted.rows) == 1 and not any((mean := law.means[weighted.rows[0]]).known):
             regressors = [mean_term(mean.regressors[one], law.sums.variables[:-1]) for one in weighted.parameters]
-            proof.say("The mean of ", y, " has a weight for ", *joined(regressors, " and for ", ", for "), ".")
+            proof.say(
+                "The mean of ",
+                y,
+                " is a weighted sum of " if regressors[1:] else " is a weight times ",
+                *joined(regressors),
+                ".",
+            )
         else:
             proof.say("The weights are ", *joined(map(Symbol, weighted.parameters)), "; any known part of the mean")
             proof.say("is first taken from ", y, ".")
@@ -78,7 +84,8 @@ def _posterior(network: Network, term: Term) -> Term:
 
 
 def _stated(update: Update, *names: str) -> Prose:
-    return joined(Compare("=", Symbol(name), update.numbers[name]) for name in names)
+    pairs = ((update.symbol(name), update.numbers[name]) for name in names)
+    return joined(symbol if symbol == value else Compare("=", symbol, value) for symbol, value in pairs)
 
 
 def _derive_posterior(proof: Proof, term: Term) -> Lemma:
@@ -92,7 +99,7 @@ def _derive_posterior(proof: Proof, term: Term) -> Lemma:
         proof.say("The logarithm of prior times likelihood is quadratic in ", mean, ", so the posterior is Gaussian.")
         proof.say("Completing the square gives its mean and variance:")
     else:
-        m0, kappa0, third, fourth = map(Symbol, names)
+        m0, kappa0, third, fourth = map(update.symbol, names)
         gamma = update.family == "normal_gamma"
         spread: Prose = (
             ("a Gamma distribution with shape ", third, " and rate ", fourth)
@@ -103,11 +110,13 @@ def _derive_posterior(proof: Proof, term: Term) -> Lemma:
         proof.say("is Gaussian about ", m0, " with ", kappa0, " times that precision.")
         cases = ("There are ", *_stated(update, "N"), " cases")
         if gamma:
-            proof.say("Here ", *_stated(update, *names), ". ", *cases, ", whose mean is ", *_stated(update, "xbar"))
+            if given := [name for name in names if update.symbol(name) != update.numbers[name]]:
+                proof.say("Here ", *_stated(update, *given), ".")
+            proof.say(*cases, ", whose mean is ", *_stated(update, "xbar"))
             proof.say("and whose squared deviations from it sum to ", *_stated(update, "S"), ".")
         else:
             proof.say(*cases, ". Their mean, and the sum of the outer products of their deviations from it, are")
-            proof.add(Equations(tuple(Row(Symbol(name), (("=", update.numbers[name]),)) for name in ("xbar", "S"))))
+            proof.add(Equations(tuple(Row(update.symbol(one), (("=", update.numbers[one]),)) for one in ("xbar", "S"))))
         proof.say("Prior times likelihood has the form of the prior, with these hyperparameters:")
     lemmas = [
         proof.chain(one).apply("conjugate_update", detail=Detail.BRIEF).apply("fitted_value").finish()

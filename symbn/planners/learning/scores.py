@@ -84,7 +84,7 @@ def _explain_scores(proof: Proof, families: Sequence[Family]) -> None:
     if not is_first_use(proof, "integrate_out") or all(_is_known(proof.network, family) for family in families):
         proof.say("Here")
         return
-    a, n, a1, a2 = map(Symbol, ("a", "n", "a1", "a2"))
+    a, n, a1, a2 = map(Symbol, ("alpha", "n", "alpha1", "alpha2"))
     ratio = Div(Call("beta_function", (Add((a, n)),)), Call("beta_function", (a,)))
     gammas = Div(Mul((Call("gamma", (a1,)), Call("gamma", (a2,)))), Call("gamma", (Add((a1, a2)),)))
     proof.say("Averaged over its prior, a row with pseudo-counts ", a, " and counts ", n, " contributes ", ratio, ",")
@@ -114,7 +114,12 @@ def one_factor_each(families: Sequence[Family]) -> Prose:
 
 def _data(proof: Proof, term: Term) -> Lemma:
     families = own_families(proof.network)
-    proof.say("The tables are independent under the prior, so there is ", *one_factor_each(families))
+    learned = sum(not _is_known(proof.network, family) for family in families)
+    reason = "The tables are independent under the prior" if learned > 1 else "Each case uses one entry of every table"
+    if len(families) > 1:
+        proof.say(f"{reason}, so there is ", *one_factor_each(families))
+    else:
+        proof.say("Write ", score_term(families[0]), " for the probability of the observed sequence of cases.")
     return _from_scores(proof.chain(term).apply("decompose_data"), families)
 
 

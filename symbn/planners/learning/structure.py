@@ -106,6 +106,8 @@ def _ties(proof: Proof, found: Optimum) -> None:
             "The ties include:" if len(listed) < len(others) else "The ties are:" if others[1:] else "The tie is:"
         )
         notes = {True: " (Markov equivalent)", False: " (not Markov equivalent)"}
+        if len(set(alike)) == 1 and len(found.graphs) <= MOST_TIES_COUNTED:
+            notes = dict.fromkeys(notes, "")
         proof.add(Bullets(tuple(("the graph with ", *edges_of(graph.families), notes[same]) for graph, same in listed)))
 
 

@@ -1,4 +1,4 @@
-"""Refuses a question whose answer depends on a row that has no cases and no prior."""
+"""Refuses a question whose answer depends on a row that has no cases and no prior, or that names what is learned."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from symbn.errors import UndefinedError
+from symbn.errors import SymbnError, UndefinedError
 from symbn.exact.ratio import Value
 from symbn.exact.values import parameters_of
 from symbn.graph.separation import separated
+from symbn.learning.conjugate import UnknownMean, learned_parameters
 from symbn.learning.counted import Counted
 from symbn.learning.gaps import Gap, gaps_by_unknown, refusal
 from symbn.learning.least_squares import Fitted
@@ -20,31 +21,37 @@ from symbn.model.network import Network
 from symbn.model.table import Table
 from symbn.planners.kind import Kind, kind_of
 from symbn.proof.rules.learned_tables import is_learned_entry, located_row, row_of
+from symbn.terms.names import name_text
 from symbn.terms.types import Independent, Phrase, Prob, Term
 from symbn.terms.walk import subterms, symbols_in, variables_in
 
-_ON_PROBABILITIES = ("solve", "sensitivity", "estimate", "stationary")
+_ON_PROBABILITIES = ("solve", "sensitivity", "estimate")
+_ON_WHOLE_TABLES = ("imap", "perfect map", "stationary")
 
 
 def refuse_unestimated(network: Network, term: Term, kind: Kind) -> None:
     """Such a row holds unknowns, so the question is refused exactly if its answer would."""
-    if not network.kinds_of_law & {Counted, Fitted}:
+    if not network.kinds_of_law & {Counted, Fitted, UnknownMean}:
         return
+    if not (isinstance(term, Phrase) and term.words[0] in ("posterior", "estimate")):
+        _refuse_learned_parameters(network, term)
     if isinstance(term, Phrase) and term.words[0] == "argmax":
         for compared in term.after("argmax"):
             refuse_unestimated(network, compared, kind_of(network, compared))
-    if isinstance(term, Phrase) and term.words[0] not in _ON_PROBABILITIES:
+    if isinstance(term, Phrase) and term.words[0] not in (*_ON_PROBABILITIES, *_ON_WHOLE_TABLES):
         return
-    unknowns = gaps_by_unknown(network)
-    if not unknowns or not (names := variables_in(term)):
+    unknowns, names = gaps_by_unknown(network), variables_in(term)
+    if not unknowns or not (names or isinstance(term, Phrase)):
         return
     for part in subterms(term):
         if isinstance(part, Prob) and is_learned_entry(network, part):
             table, row = located_row(network, row_of(part))
             if row in table.unknowns.values():
                 raise refusal(network, (variables_in(part)[0], row))
-    upstream = set(network.nodes if network.templates else network.ancestors(names))
+    upstream = set(network.nodes if network.templates or not names else network.ancestors(names))
     gaps = [gap for gap in dict.fromkeys(unknowns.values()) if gap[0] in upstream]
+    if isinstance(term, Phrase) and term.words[0] in _ON_WHOLE_TABLES and (gaps or network.templates):
+        raise refusal(network, [*gaps, *unknowns.values()][0])
     if isinstance(term, Independent):
         sides = (variables_in(*side) for side in (term.left, term.right, term.given))
         if gaps and not separated(network.parents, *sides):  # the verdict would be read from the tables
@@ -61,6 +68,15 @@ def refuse_unestimated(network: Network, term: Term, kind: Kind) -> None:
     for name in symbols_in(answer) if isinstance(answer, Term) else parameters_of(answer):
         if name in unknowns:
             raise refusal(network, unknowns[name])
+
+
+def _refuse_learned_parameters(network: Network, term: Term) -> None:
+    """In any other question such a name would pass for a free parameter, and E(mu) would be mu."""
+    mentioned = set(symbols_in(term))
+    for node in network.written_nodes if mentioned else ():
+        for name in filter(mentioned.__contains__, learned_parameters(node.law)):
+            question = f"posterior {name}" if isinstance(node.law, UnknownMean) else f"estimate {name_text(node.name)}"
+            raise SymbnError(f"{name} is learned from the data, and is no free parameter; ask for `{question}`")
 
 
 def _refuse_if_numbers_matter(network: Network, term: Term, kind: Kind, gaps: Sequence[Gap]) -> None:

@@ -25,7 +25,7 @@ from symbn.syntax.parser import parse_term
 from symbn.terms import types as t
 from symbn.terms.names import name_text
 from symbn.terms.text import text
-from symbn.terms.walk import rewritten
+from symbn.terms.walk import rewritten, symbols_in
 
 FORMULAS = {
     "N": {
@@ -61,6 +61,13 @@ class Update(NamedTuple):
     numbers: dict[str, t.Term]
     """What each name in the formulas stands for."""
 
+    def symbol(self, name: str) -> t.Symbol:
+        """For a name in the formulas: another letter, if the model means something else by it."""
+        used = symbols_in(*self.numbers.values(), *self.unknowns)
+        clashing = [one for one, value in self.numbers.items() if one in used and value != t.Symbol(one)]
+        spare = (letter for letter in "TURQcdkurqghjlz" if letter not in used)
+        return t.Symbol(dict(zip(clashing, spare, strict=False)).get(name, name))
+
     def quantities(self) -> list[t.Call]:
         return [t.Call(name, t.as_vars(self.variables)) for name in FORMULAS[self.family]]
 
@@ -72,7 +79,10 @@ def update_of(network: Network, asked: Sequence[t.Term]) -> Update:
         if isinstance(law, UnknownMean) and tuple(asked) in ((t.Var(name),), (t.Symbol(law.parameter),)):
             family, arguments, known = "N", law.prior, {"v": law.variance}
             unknowns: tuple[t.Term, ...] = (t.Symbol(law.parameter),)
-        elif isinstance(law, UnknownPrecision) and set(asked) == set(t.as_vars(law.sums.variables)):
+        elif isinstance(law, UnknownPrecision) and not set(asked).isdisjoint(t.as_vars(law.sums.variables)):
+            if tuple(asked) != t.as_vars(law.sums.variables):
+                names = ", ".join(map(name_text, law.sums.variables))
+                raise SymbnError(f"name the variables as their prior does, in its order: `posterior {names}`")
             (family, arguments), known = family_of(law.stated), {}
             unknowns = law.unknown_parameters
         else:
@@ -98,7 +108,8 @@ def conjugate_update(use: Use) -> Rewrite:
     use.require(term in update.quantities(), "this prior has no such hyperparameter")
     formula = parse_term(FORMULAS[update.family][term.name])
     numbers = rewritten(formula, lambda part: update.numbers[part.name] if isinstance(part, t.Symbol) else None)
-    return Rewrite(numbers, working=(formula,))
+    general = rewritten(formula, lambda part: update.symbol(part.name) if isinstance(part, t.Symbol) else None)
+    return Rewrite(numbers, working=(general,))
 
 
 @rule(by_value=True)
