@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING
@@ -140,6 +140,13 @@ class Plot:
 
 
 Block = Heading | Paragraph | Bullets | Grid | Equations | Picture | Plot
+
+
+@dataclass(frozen=True)
+class Rounding:
+    """Blocks with rounded numbers, made once the page says how many significant digits a result has."""
+
+    blocks: Callable[[int], Iterable[Block]]
 
 
 def arrows(parents: Parents, trail: Trail) -> Arrows:

@@ -14,6 +14,8 @@ from symbn.terms.walk import rewritten, subterms, symbols_in
 LONGEST_IN_WORKING = 10
 LONGEST_IN_ANSWER = 24
 """Digits in a numeral, or in either half of a fraction."""
+EXTRA_WORKING_DIGITS = 2
+"""Beyond those of a result."""
 
 _LONGEST_CONSTANT_IN_WORKING = 100
 """In characters."""

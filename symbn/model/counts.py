@@ -145,4 +145,5 @@ def joint_states(variables: Sequence[Counted]) -> t.Term:
         if counted.node.continuous:
             raise SymbnError(f"{name_text(counted.node.name)} is continuous, so it has no place in a table")
         times[counted.node.size] = times.get(counted.node.size, Fraction(0)) + value_of(counted.length)
-    return t.product_of(size if count == 1 else t.Pow(size, count_term(count)) for size, count in times.items())
+    powers = [size if count == 1 else t.Pow(size, count_term(count)) for size, count in times.items()]
+    return t.product_of(sorted(powers, key=lambda power: bool(symbols_in(power))))

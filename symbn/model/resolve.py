@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from symbn import limits
-from symbn.errors import SymbnError, shortened
+from symbn.errors import SymbnError, did_you_mean, shortened
 from symbn.model.matrix_symbols import matrix_symbols
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.terms import types as t
 from symbn.terms.functions import FUNCTIONS
 from symbn.terms.names import Index, indexed, name_text, read_index, split_index
-from symbn.terms.numerals import as_fraction, state_number
+from symbn.terms.numerals import as_fraction, integer, state_number
 from symbn.terms.text import text
-from symbn.terms.walk import rewritten, symbols_in, variables_in
+from symbn.terms.walk import rewritten, subterms, symbols_in, variables_in
 
 _PHRASES_ON_VARIABLES = ("of", "blanket", "imap", "separate", "from")
 
@@ -65,6 +65,8 @@ class _Resolver:
             case t.Call(name, arguments, given):
                 takes = FUNCTIONS[name].takes
                 resolved = self.events(arguments) if takes == "events" else self.values(arguments)
+                if name == "mean" and not given and len(resolved) > 1 and all(map(self.is_discrete, resolved)):
+                    return t.Div(t.Add(resolved), integer(len(resolved)))
                 return t.Call(name, resolved, self.values(given) if takes == "values" else self.events(given))
             case t.Sum(variables, body, operator):
                 if operator in ("sum", "max"):
@@ -85,6 +87,9 @@ class _Resolver:
             case t.Span():
                 return self.span_ends(term)
         return term.with_children([self.value(child) for child in term.children()]) if term.nested else term
+
+    def is_discrete(self, term: t.Term) -> bool:
+        return isinstance(term, t.Var) and bool(self.network.node(term.name).states)
 
     def values(self, terms: Iterable[t.Term]) -> tuple[t.Term, ...]:
         return tuple(self.value(part) for term in terms for part in self.spelt_out(term))
@@ -194,6 +199,9 @@ class _Resolver:
         """Arithmetic in an event. On discrete variables it has no parameters, so a stray name is a misspelling."""
         resolved = self.value(term)
         names = variables_in(resolved)
+        for part in subterms(resolved):
+            if isinstance(part, t.Factor):
+                raise SymbnError(f"unknown function {name_text(part.name)}{did_you_mean(part.name, FUNCTIONS)}")
         if not any(self.network.node(name).continuous for name in names):
             for name in symbols_in(resolved) if names or not _has_span(resolved) else ():
                 self.network.node(name)
@@ -232,7 +240,11 @@ class _Resolver:
 
     def observed_span(self, span: t.Span, observed: t.Term) -> t.Term:
         names = self.names_in(span)
-        values = observed.items if isinstance(observed, t.Items) else (observed,)
+        # Square brackets after one step are a vector, unless that step is discrete.
+        is_list = isinstance(observed, t.Items) or (
+            isinstance(observed, t.Vector) and (len(names) > 1 or any(self.network.node(name).states for name in names))
+        )
+        values = observed.children() if is_list else (observed,)
         if not names:
             raise SymbnError(f"{text(span)} needs numbers at both ends to be matched with observations")
         if len(values) != len(names):

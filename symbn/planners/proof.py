@@ -19,7 +19,7 @@ from symbn.proof.derivation import Lemma, Shown, Step
 from symbn.proof.kernel import Kernel
 from symbn.proof.matching import LemmaIndex
 from symbn.proof.possibility import Evidence
-from symbn.prose import Block, Detail, Inline, Paragraph, Prose
+from symbn.prose import Block, Detail, Inline, Paragraph, Prose, Rounding
 from symbn.terms.binding import free_variables
 from symbn.terms.numerals import as_fraction
 from symbn.terms.types import Cases, Factor, Route, Term, Vector, as_vars
@@ -31,7 +31,7 @@ class _Page:
     """What all the proofs of one document share."""
 
     kernel: Kernel = field(default_factory=Kernel)
-    outline: list[Block | Shown] = field(default_factory=list)
+    outline: list[Block | Rounding | Shown] = field(default_factory=list)
     results: list[Lemma] = field(default_factory=list)
     """The lemmas that were shown and that end on an answer, which later work may cite."""
     lead: tuple[Prose, Term] | None = None
@@ -110,7 +110,7 @@ class Proof:
         elif prose:
             outline.append(Paragraph(prose))
 
-    def add(self, *blocks: Block) -> None:
+    def add(self, *blocks: Block | Rounding) -> None:
         self.page.outline += blocks
 
     def show(self, lemma: Lemma, equations: bool = True) -> None:

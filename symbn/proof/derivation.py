@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from symbn.model.network import Network
-from symbn.prose import Block, Detail, Prose
+from symbn.prose import Block, Detail, Prose, Rounding
 from symbn.terms.numerals import as_fraction
 from symbn.terms.types import Cases, Items, Question, Term
 from symbn.terms.walk import Path
@@ -30,7 +30,7 @@ class Step:
 
     # The rest is for display, and is not saved.
     reason: Prose = ()
-    exhibits: tuple[Block, ...] = ()
+    exhibits: tuple[Block | Rounding, ...] = ()
     working: tuple[Term, ...] = ()
     """For a step that makes a table, the arithmetic behind each cell."""
     detail: Detail = Detail.NORMAL
@@ -90,7 +90,7 @@ class Worked:
     conditions: tuple[Term, ...]
     witnesses: tuple[Items, ...]
     """For the question's own evidence, where a table entry would hide that it is impossible."""
-    outline: tuple[Block | Shown, ...]
+    outline: tuple[Block | Rounding | Shown, ...]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from symbn.proof import rules as _registered  # noqa: F401
 from symbn.proof.derivation import Lemma, Step
 from symbn.proof.possibility import Evidence
 from symbn.proof.rule import RULES, Use
-from symbn.terms.types import Cases, Compare, Factor, Prob, Term
+from symbn.terms.types import Cases, Compare, Factor, Prob, Term, Var
 from symbn.terms.walk import Path, at, replaced, subterms, variables_in
 
 
@@ -83,7 +83,20 @@ def conditions_of(conclusion: Lemma, evidence: Evidence) -> tuple[Term, ...]:
         for part in subterms(conclusion.start):
             if isinstance(part, Prob) and network.is_entry(part) and _is_discrete(network, part):
                 conditions.update(dict.fromkeys(evidence.possible(network, part.given)))
+        if network.templates and isinstance(conclusion.start, Prob):
+            conditions = {each: None for each in conditions if not _is_on_the_way(each, conclusion.start)}
     return tuple(condition for condition in conditions if not any(_implies(other, condition) for other in conditions))
+
+
+def _is_on_the_way(condition: Term, question: Prob) -> bool:
+    """Whether it is `P(X[2]) != 0` for a state that only the working is conditioned on.
+
+    The question and its answer are both rational in the entries, so they agree there too.
+    """
+    match condition:
+        case Compare("!=", Prob(events, ())) if all(isinstance(event, Var) for event in events):
+            return set(variables_in(*events)).isdisjoint(variables_in(*question.given))
+    return False
 
 
 def _is_discrete(network: Network, entry: Prob) -> bool:

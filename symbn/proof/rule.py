@@ -13,7 +13,7 @@ from symbn.exact.values import is_zero, value_of
 from symbn.model.network import Network
 from symbn.proof.derivation import Lemma
 from symbn.proof.possibility import Evidence
-from symbn.prose import Block, Prose
+from symbn.prose import Block, Prose, Rounding
 from symbn.terms.text import text
 from symbn.terms.types import Term, Var
 
@@ -24,7 +24,7 @@ Kind = TypeVar("Kind", bound=Term)
 class Rewrite:
     term: Term
     reason: Prose = ()
-    exhibits: tuple[Block, ...] = ()
+    exhibits: tuple[Block | Rounding, ...] = ()
     working: tuple[Term, ...] = ()
     replayed: bool = True
     """False if the rule takes its arguments on trust. The solution and `verify` then both say so."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from symbn.exact.decimals import rounded as rounded_constant
 from symbn.exact.figures import (
+    EXTRA_WORKING_DIGITS,
     LONGEST_IN_ANSWER,
     LONGEST_IN_WORKING,
     decimal_form,
@@ -29,7 +30,6 @@ _MOST_CELLS_AS_EQUATIONS = 8
 _MOST_CELLS_SHOWN = 36
 _MOST_PARTS_IN_WORKING = 120
 _MOST_PARTS_IN_FORMULA = 3000
-_EXTRA_WORKING_DIGITS = 2
 
 
 def chain_blocks(lemma: Lemma, is_answer: bool, style: Style) -> list[Block]:
@@ -115,7 +115,7 @@ def _rows(left: Term, lines: list[tuple[Term, Prose]], is_answer: bool, style: S
         boxed = is_answer and last
         if not _is_short(line, _MOST_PARTS_IN_FORMULA) and not (last and exponentials(line)):
             continue
-        digits = style.digits + (0 if boxed else _EXTRA_WORKING_DIGITS)
+        digits = style.digits + (0 if boxed else EXTRA_WORKING_DIGITS)
         if last and not boxed and is_irrational(line) and readable(line, LONGEST_IN_WORKING, 1)[1]:
             shown, rounded = rounded_constant(line, digits), True
         else:
@@ -174,11 +174,11 @@ def _grid(left: Term, table: Cases, is_answer: bool, style: Style) -> Grid:
         if is_irrational(value) and not (
             is_answer and _is_short(value) and not readable(value, LONGEST_IN_WORKING, 1)[1]
         ):
-            return ("≈ ", rounded_constant(value, style.digits + _EXTRA_WORKING_DIGITS))
+            return ("≈ ", rounded_constant(value, style.digits + EXTRA_WORKING_DIGITS))
         if not _is_short(value):
             return ("too long to print",)
         value = numbers_respelt(value, style)
-        shown, rounded = readable(value, LONGEST_IN_WORKING, style.digits + _EXTRA_WORKING_DIGITS)
+        shown, rounded = readable(value, LONGEST_IN_WORKING, style.digits + EXTRA_WORKING_DIGITS)
         if is_answer and not rounded and (decimal := _decimal(value, style)):
             return (Compare(decimal[0], shown, decimal[1]),)
         return ("≈ ", shown) if rounded else (shown,)

@@ -22,6 +22,7 @@ from symbn.prose import (
     Paragraph,
     Picture,
     Prose,
+    Rounding,
     Row,
     counted,
     joined,
@@ -196,9 +197,14 @@ def _problem(network: Network, worked: Worked, label: str, style: Style, folding
 
 def _body(network: Network, worked: Worked, style: Style, folding: bool) -> Iterator[Block]:
     authors = _numerals(network) if style.numbers == "fractions" else ()
+
+    def figured(item: Block | Rounding) -> list[Block]:
+        blocks = item.blocks(style.digits) if isinstance(item, Rounding) else [item]
+        return [_respelt(block, style, authors) for block in blocks]
+
     for item in worked.outline:
         if not isinstance(item, Shown):
-            yield _respelt(item, style, authors)
+            yield from figured(item)
             continue
         if item.equations:
             is_answer = item.lemma is worked.conclusion
@@ -207,7 +213,7 @@ def _body(network: Network, worked: Worked, style: Style, folding: bool) -> Iter
                 finest = chain_blocks(item.lemma, is_answer, replace(style, detail=Detail.FULL))
                 blocks[0] = _folding(blocks[0], finest[0], is_answer)
             yield from blocks
-        yield from (_respelt(block, style, authors) for step in item.lemma.steps for block in step.exhibits)
+        yield from (block for step in item.lemma.steps for exhibit in step.exhibits for block in figured(exhibit))
     if len(worked.conditions) > _MOST_CONDITIONS_SHOWN or any(
         len(text(each)) > _LONGEST_CONDITION for each in worked.conditions
     ):

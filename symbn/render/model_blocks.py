@@ -89,10 +89,12 @@ def _roots_first(nodes: Sequence[Node]) -> list[Node]:
 
 
 def _in_words(network: Network, edges: Sequence[Arrows]) -> Prose:
+    met = {name for node in network.written_nodes if node.parents for name in (node.name, *node.parents)}
+    sequences = {base for name in met if (base := split_index(name)[0]) in network.templates}
     alone = [
         Var(node.name)
         for node in network.written_nodes
-        if not node.parents and not network.children.get(node.name, network.templates)
+        if node.name not in met and split_index(node.name)[0] not in sequences
     ]
     if not edges:
         return ("The graph on ", *joined(as_vars(node.name for node in network.written_nodes)), " has no edges.")

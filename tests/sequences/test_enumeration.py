@@ -16,7 +16,7 @@ from symbn.model.slices import slices_under
 from symbn.planners.proof import Proof
 from symbn.planners.sheet import answer_of, as_term, solve_sheet
 from symbn.proof.derivation import Sheet
-from symbn.prose import Equations
+from symbn.prose import Equations, Rounding
 from symbn.render.outputs import OUTPUTS
 from symbn.render.style import Style
 from symbn.syntax.parser import parse_question, parse_term
@@ -51,7 +51,8 @@ def assert_recursion_is_true(chain, lemma, time, random):
 
 
 def assert_working_is_true(world, step):
-    for row in (row for block in step.exhibits if isinstance(block, Equations) for row in block.rows):
+    blocks = [block for each in step.exhibits for block in (each.blocks(3) if isinstance(each, Rounding) else [each])]
+    for row in (row for block in blocks if isinstance(block, Equations) for row in block.rows):
         exact = [side for relation, side in row.links if relation == "=" and is_arithmetic(side)]
         exact = [side for side in exact if set(symbols_in(side)) <= set(world.parameters)]  # alpha[3] is a symbol too
         assert len(set(map(world.value, exact))) <= 1, row

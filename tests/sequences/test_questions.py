@@ -216,3 +216,47 @@ def test_forged_steps_fail(rule, change):
     next(step for step in steps if step["rule"] == rule).update(change)
     with pytest.raises(ProofError, match=rule):
         symbn.verify(json.dumps(document))
+
+
+def test_figures_follow_the_digits_setting():
+    model = symbn.parse(UMBRELLA)
+    long_pass = f"P(X[30] | Y[1..30]=({', '.join(['umbrella'] * 30)}))"
+    assert "to 5 significant digits" in str(symbn.solve(model, long_pass))
+    assert "to 9 significant digits" in str(symbn.solve(model, long_pass, notation="digits=7"))
+    chain = symbn.parse(SWITCH.replace("p", "0.1").replace("q", "0.2"))
+    assert "1/3 ≈ 0.333333\n" in str(symbn.solve(chain, "stationary X[t]", notation="digits=6"))
+
+
+def test_smoothing_with_parameters_assumes_only_what_the_question_does():
+    source = f"P(X[0]=1) = r\n{SWITCH}\nY[t] | X[t]=0 ~ bernoulli(0.1)\nY[t] | X[t]=1 ~ bernoulli(0.6)"
+    smoothed = solved(source, "P(X[1]=1 | Y[1..2]=(1, 0))")
+    certain = dict(zip(sympy.symbols("p q r"), (0, 0, 1), strict=True))
+    assert all(condition.subs(certain) for condition in smoothed.conditions)
+    assert smoothed.answer.subs(certain) == 1
+    later = solved(source, "P(X[1]=1 | Y[1..2]=(1, 0))", "P(Y[2]=0 | X[1]=0)")
+    assert not all(condition.subs(certain) for condition in later.conditions)
+
+
+def test_one_path_is_divided_by_the_likelihood():
+    page = words(UMBRELLA, "P(X[1..3]=(rain, rain, dry) | Y[1..3]=(umbrella, umbrella, none))")
+    assert "forward recursion" in page and "X[1]=dry, X[2]=dry" not in page
+    assert "13608/24089" in page
+
+
+def test_observations_may_stand_in_square_brackets():
+    assert solved(UMBRELLA, "P(X[2]=rain | Y[1..2]=[umbrella, umbrella])").answer == Fraction(621, 703)
+
+
+def test_the_mean_of_discrete_draws():
+    mu = sympy.Symbol("mu")
+    spread, half = solved("x[n] ~ bernoulli(mu)", "Var(mean(x[1..4]))", "P(mean(x[1..4]) = 0.5)").answers
+    assert sympy.expand(spread - mu * (1 - mu) / 4) == 0
+    assert sympy.expand(half - 6 * mu**2 * (1 - mu) ** 2) == 0
+    with pytest.raises(symbn.SymbnError, match="unknown function median"):
+        solved("x[n] ~ bernoulli(mu)", "P(median(x[1..3]) = 1)")
+
+
+def test_a_parent_of_every_step_is_not_called_isolated():
+    page = words("C: K states\nC -> x[i]\nz[i]: 0, 1", "parameters of C, x[1..D] unshared")
+    assert "No edge meets z[i]." in page
+    assert "K - 1 + D*K." in page

@@ -37,7 +37,7 @@ def _derive(proof: Proof, term: Term) -> Lemma:
     network = proof.network
     slices = slices_under(network, _names(term.children()))
     if network.is_entry(term) or slices is None or not slices.discrete_but_for_leaves:
-        raise _needs_numbers()
+        raise _needs_numbers(network)
     now, ranged = slices.at(0), {slot.base for slot in term.children() if isinstance(slot, Span)}
     state = {Var(name) for name in slices.carried(now)}
     state_unseen = {slot for slot in state if split_index(slot.name)[0] not in ranged}
@@ -50,7 +50,7 @@ def _derive(proof: Proof, term: Term) -> Lemma:
             return recursion(proof, slices, term, slices.at(1))
     except ProofError:
         pass
-    raise _needs_numbers()
+    raise _needs_numbers(network)
 
 
 def _is_so_far(slot: Term, slices: Slices) -> bool:
@@ -76,10 +76,11 @@ def _forward(proof: Proof, slices: Slices, term: Prob) -> Lemma:
     return draft.apply("cite", lemmas=[step], detail=Detail.BRIEF, explained=False).finish()
 
 
-def _needs_numbers() -> SymbnError:
+def _needs_numbers(network: Network) -> SymbnError:
+    t = split_index(next(iter(network.templates.values())).name)[1]
     return SymbnError(
         "this needs numbers as indices; with a symbol, ask for a recursion on the whole hidden state, "
-        "such as P(X[t] | Y[1..t]), P(X[t], Y[1..t]) or P(Y[t+1..T] | X[t])"
+        f"such as P(X[{t}] | Y[1..{t}]), P(X[{t}], Y[1..{t}]) or P(Y[{t}+1..T] | X[{t}])"
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 
+from symbn.exact.values import value_of
 from symbn.model.events import cells
 from symbn.model.slices import Slices
 from symbn.planners.arithmetic import substitute
@@ -13,7 +14,7 @@ from symbn.planners.sequences.recursions import recursion
 from symbn.proof.derivation import Lemma, Shown
 from symbn.proof.rules.sequences import conditions_in, is_restart
 from symbn.proof.rules.sequences_figures import MOST_CELLS_WORKED, MOST_COLUMNS, message_label
-from symbn.prose import Cite, Detail, Equations, Prose, joined
+from symbn.prose import Cite, Detail, Prose, joined
 from symbn.terms.binding import free_variables
 from symbn.terms.names import Index, indexed, split_index
 from symbn.terms.numerals import integer
@@ -152,8 +153,10 @@ def _explain_missing(
 def _announce_table(proof: Proof, steps: int) -> None:
     """Where a table follows a step whose arithmetic is written out."""
     last = proof.page.outline[-1]
-    if steps > 1 and isinstance(last, Shown) and isinstance(last.lemma.steps[-1].exhibits[-1], Equations):
-        proof.say("The next steps go the same way.")
+    if steps > 1 and isinstance(last, Shown):
+        early, late = map(value_of, last.lemma.steps[0].arguments)
+        if late - early == 1:
+            proof.say("The next steps go the same way.")
 
 
 def _stops(times: range, width: int) -> list[int]:

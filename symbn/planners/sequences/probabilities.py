@@ -46,7 +46,13 @@ def derive_in_sequence(proof: Proof, question: Term) -> Lemma | None:
     if is_counted(network, line) and (lemma := by_counting(draft.fork())):
         return lemma
     targets = [name_of(network, event) for event in line.events]
-    few = all(network.node(name).states for name in targets) and cells(network, targets) <= _MOST_STATES_ASKED
+    # One path is its own probability over the likelihood, with no need for the other paths.
+    is_path = not free_variables(line) and len({moment_of(network, event) for event in line.events}) > 1
+    few = (
+        not is_path
+        and all(network.node(name).states for name in targets)
+        and cells(network, targets) <= _MOST_STATES_ASKED
+    )
     if line.given and few and is_counted(network, joint := Prob((*as_vars(targets), *line.given))):
         return _normalised(draft, joint, lambda: proof.derive(joint, "The joint probability is"))
     background = background_of(network, line) if line.given else ()
@@ -136,7 +142,8 @@ def _by_recursions(draft: Draft, layout: Layout) -> Lemma:
         lemmas = forward_message(proof, forward)
         if layout.beyond:
             _take_in_last_slice(draft, path, layout)
-        proof.say("The forward pass above has reached this step already, so" if found else "So")
+        if found or proof.page.outline:
+            proof.say("The forward pass above has reached this step already, so" if found else "So")
         if isinstance(draft.line, Prob):
             return substitute(draft, lemmas, explained=False).finish()
         return _tabulated(draft, lemmas)

@@ -9,14 +9,21 @@ from symbn.errors import SymbnError, shortened
 from symbn.exact.values import value_of
 from symbn.exact.writing import term_of
 from symbn.model.compact import Logistic, NoisyOr
-from symbn.model.counts import Counted, count_term, range_end, counted_variables, joint_states, range_length, table_parameters
+from symbn.model.counts import (
+    Counted,
+    count_term,
+    counted_variables,
+    joint_states,
+    range_end,
+    range_length,
+    table_parameters,
+)
 from symbn.model.network import Network
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.prose import Grid, Paragraph, Prose, joined
 from symbn.terms.names import indexed, split_index
 from symbn.terms.numerals import as_fraction
 from symbn.terms.text import text
-from symbn.terms.walk import symbols_in
 from symbn.terms.types import (
     ONE,
     TWO,
@@ -33,10 +40,12 @@ from symbn.terms.types import (
     Term,
     Var,
     as_vars,
+    factors_of,
     phrase,
     product_of,
     sum_of,
 )
+from symbn.terms.walk import symbols_in
 
 
 @rule()
@@ -79,15 +88,28 @@ def count_parameters(use: Use) -> Rewrite:
     rows, totals = [], []
     for counted in variables:
         count = table_parameters(use.network, counted.node)
-        value = term_of(value_of(count)) if isinstance(value_of(count), Fraction) else count
+        value = _with_numbers_multiplied(count)
         tables = counted.length if unshared else ONE
-        totals.append(value if tables == ONE else product_of(sorted([tables, value], key=lambda part: bool(symbols_in(part)))))
+        totals.append(
+            value if tables == ONE else product_of(sorted([tables, value], key=lambda part: bool(symbols_in(part))))
+        )
         parents = joined(as_vars(counted.node.parents), ", ") or ("none",)
         rows.append((_described(counted), parents, _worked(count, value), *([(tables,)] if repeated else [])))
-    header = ["variable", "parents", *(["free parameters in each table", "tables"] if repeated else ["free parameters"])]
+    header = [
+        "variable",
+        "parents",
+        *(["free parameters in each table", "tables"] if repeated else ["free parameters"]),
+    ]
     grid = Grid(tuple((words,) for words in header), tuple(rows))
     flat = (part for total in totals for part in (total.terms if isinstance(total, Add) else (total,)))
     return Rewrite(sum_of(flat), exhibits=(grid, *_savings(variables)))
+
+
+def _with_numbers_multiplied(count: Term) -> Term:
+    """K*(3 - 1) is 2*K."""
+    formulas = [factor for factor in factors_of(count) if symbols_in(factor)]
+    number = value_of(product_of(factor for factor in factors_of(count) if factor not in formulas))
+    return product_of([*([] if number == 1 else [term_of(number)]), *formulas])
 
 
 def _described(counted: Counted) -> Prose:
@@ -163,4 +185,4 @@ def _named(network: Network, items: Sequence[Term]) -> list[Counted]:
 
 
 def _worked(count: Term, value: Term) -> Prose:
-    return (Compare("=", count, value),) if as_fraction(count) is None and as_fraction(value) is not None else (count,)
+    return (Compare("=", count, value),) if as_fraction(count) is None and count != value else (count,)

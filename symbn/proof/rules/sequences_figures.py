@@ -28,7 +28,6 @@ MOST_CELLS_WORKED = 8
 MOST_COLUMNS = 5
 _MOST_STEPS_LISTED = 100
 _STEPS_AT_EACH_END = 15
-_DIGITS = 5
 _LONGEST_FORMULA = 24
 """In terms of a polynomial."""
 _MOST_PARTS_SUBSTITUTED = 12
@@ -69,6 +68,7 @@ class Figures:
     counter: str
     direction: int
     decimal: bool
+    digits: int
 
     def blocks(self, stages: Sequence[Stage]) -> tuple[Block, ...]:
         width = len(stages[-1].message.weights)
@@ -96,9 +96,9 @@ class Figures:
     def _figure(self, value: Value) -> tuple[Term | None, bool]:
         """How a value is shown, if it can be, and whether that is rounded."""
         if isinstance(value, Fraction):
-            return readable(term_of(value, self.decimal), LONGEST_IN_WORKING, _DIGITS)
+            return readable(term_of(value, self.decimal), LONGEST_IN_WORKING, self.digits)
         if not parameters_of(value):
-            return rounded(expanded_term(value), _DIGITS), True
+            return rounded(expanded_term(value), self.digits), True
         return (term_of(value) if len(value.top) + len(value.bottom) <= _LONGEST_FORMULA else None), False
 
     def _worked(self, stage: Stage) -> Equations:
@@ -124,9 +124,9 @@ class Figures:
         if not any(rough or figure is None for row in figures for figure, rough in row):
             return [[(figure,) for figure, _ in row if figure] for row in figures], ()
         cells: list[list[Prose]] = [
-            [(rounded(expanded_term(value), _DIGITS),) for value in stage.message.values] for stage in stages
+            [(rounded(expanded_term(value), self.digits),) for value in stage.message.values] for stage in stages
         ]
-        return cells, (f"to {_DIGITS} significant digits",)
+        return cells, (f"to {self.digits} significant digits",)
 
     def _by_time(self, stages: Sequence[Stage]) -> Grid:
         """A row for each step."""

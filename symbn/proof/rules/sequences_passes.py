@@ -6,8 +6,10 @@ Where an observation is missing, both sides of the recursion are summed over it.
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
 
 from symbn import limits
+from symbn.exact.figures import EXTRA_WORKING_DIGITS
 from symbn.exact.writing import has_decimals, term_of
 from symbn.model.events import all_assignments
 from symbn.model.slices import place_in_sequence, slices_under, subject_of, time_of
@@ -17,6 +19,7 @@ from symbn.proof.rules.numbers import with_numbers
 from symbn.proof.rules.sequences import conditions_in, is_restart, names_in, require_conditions_possible
 from symbn.proof.rules.sequences_figures import Figures, Stage, is_shown
 from symbn.proof.rules.sequences_recursion import Formula, LinearStep, Message, moved
+from symbn.prose import Rounding
 from symbn.terms.binding import bound, free_variables
 from symbn.terms.names import Index, indexed, is_template, read_index, split_index
 from symbn.terms.numerals import as_fraction
@@ -98,8 +101,10 @@ class _Pass:
         self.use.require(names == stages[-1].variables, "the free variables are those of the recursion, in its order")
         values = tuple(term_of(value, decimal) for value in message.values)
         result = Cases(tuple(names), tuple(map(self.network.states, names)), values) if names else values[0]
-        figures = Figures(self.network, self.message, self.counter, self.direction, decimal)
-        return Rewrite(result, exhibits=figures.blocks(stages))
+        figures = partial(Figures, self.network, self.message, self.counter, self.direction, decimal)
+        return Rewrite(
+            result, exhibits=(Rounding(lambda digits: figures(digits + EXTRA_WORKING_DIGITS).blocks(stages)),)
+        )
 
     def _known(self, names: Sequence[str], time: int) -> Mapping[str, Term]:
         found = ((name, self.observed.get(self.at(name, time))) for name in names)

@@ -21,7 +21,7 @@ from symbn.model.slices import Slices, slices_under, time_of
 from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.sequences_figures import MOST_CELLS_WORKED
 from symbn.proof.rules.sequences_recursion import Formula, LinearStep, Message, Slot, moved
-from symbn.prose import Block, Equations, Paragraph, Row, joined
+from symbn.prose import Block, Equations, Paragraph, Rounding, Row, joined
 from symbn.terms.binding import as_events, bound, free_variables
 from symbn.terms.names import indexed, name_text, split_index
 from symbn.terms.text import text
@@ -44,7 +44,6 @@ from symbn.terms.types import (
 )
 from symbn.terms.walk import renamed, variables_in
 
-_DIGITS = 3
 _MOST_STATES_ELIMINATED = 5
 
 
@@ -261,13 +260,17 @@ def _shares(values: Sequence[Value]) -> list[Term]:
     return list(map(term_of, values)) if atoms_of(values) else [Div(weight, sum_of(weights)) for weight in weights]
 
 
-def _results(labels: Sequence[Term], working: Sequence[Term], values: Sequence[Value]) -> Block:
+def _results(labels: Sequence[Term], working: Sequence[Term], values: Sequence[Value]) -> Rounding:
+    return Rounding(lambda digits: [_rounded_results(labels, working, values, digits)])
+
+
+def _rounded_results(labels: Sequence[Term], working: Sequence[Term], values: Sequence[Value], digits: int) -> Block:
     rows = []
     for label, arithmetic, value in zip(labels, working, values, strict=True):
-        figure, rough = readable(term_of(value), LONGEST_IN_ANSWER, _DIGITS)
+        figure, rough = readable(term_of(value), LONGEST_IN_ANSWER, digits)
         brief = len(labels) <= MOST_CELLS_WORKED and len(text(arithmetic)) <= 100 and text(arithmetic) != text(figure)
         links = [*([("=", arithmetic)] if brief else []), ("≈" if rough else "=", figure)]
-        decimal = decimal_form(figure, _DIGITS) if not rough else None
+        decimal = decimal_form(figure, digits) if not rough else None
         rows.append(Row(label, (*links, *([decimal] if decimal else [])), boxed=len(links) - 1))
     return Equations(tuple(rows))
 
