@@ -1,8 +1,8 @@
 """Posteriors as rational functions of freed entries, against Storm."""
 
-import math
 from fractions import Fraction
 
+import flint
 from workload import command, freed_entries, print_table, require, resolved, timed
 
 import symbn
@@ -13,7 +13,7 @@ from symbn.planners.sheet import answer_of
 from symbn.syntax.parser import parse_question
 
 CASES = [("child", 16), ("alarm", 16), ("hepar2", 16), ("win95pts", 16), ("win95pts", 20)]
-HAILFINDER_TABLES = {"P(CompPlFcst)": "a", "P(PlainsFcst)": "b"}
+HAILFINDER_TABLES = {"P(PlainsFcst)": "b"}
 
 
 def against_storm(queries):
@@ -72,17 +72,12 @@ def _formula(model, question):
 
 def _checked_point(model, settings, question, value):
     """Numbers for the parameters, at which the formula has to equal the posterior of the numeric network."""
-    point = {item.name: Fraction(1, 20 + index) for index, item in enumerate(value.atoms)}
+    point = {item.name: Fraction(1, 20 + index % 20) for index, item in enumerate(value.atoms)}
     freed = model.let(settings)
     point |= {name: Fraction(1, 20) for name in network_of(freed).ranges if name not in point}
     exact = symbn.answer(freed.let(point), question)
-    top, bottom = (
-        sum(
-            int(number)
-            * math.prod(at ** int(power) for at, power in zip(point.values(), powers, strict=False) if power)
-            for powers, number in side.terms()
-        )
-        for side in (value.top, value.bottom)
-    )
+    at = [flint.fmpq(*point[item.name].as_integer_ratio()) for item in value.atoms]
+    rationals = flint.fmpq_mpoly_ctx.get(value.top.context().names(), "lex")
+    top, bottom = (Fraction(str(flint.fmpq_mpoly(side, rationals)(*at))) for side in (value.top, value.bottom))
     require(top / bottom == exact, f"the formula for {question} is not the posterior")
     return point, top / bottom

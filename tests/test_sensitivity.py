@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import symbn
 from symbn.errors import ProofError
 from symbn.exact.long_formulas import value_text
-from symbn.exact.ratio import parameter
+from symbn.exact.ratio import atoms_of, parameter, polynomial_text, primitive_factors, ratio, ring
 from symbn.exact.tidy import tidy_term
 from symbn.exact.values import value_of
 from symbn.syntax.parser import parse_term
@@ -209,3 +209,15 @@ def test_factors_with_long_numbers_or_high_powers(sign):
     for value in (sign * long_numbers, sign * a**3 * (1 - a) ** 300 * (2 - 3 * a) ** 300 / (5 + a * b) ** 7):
         assert value_of(tidy_term(value)) == value
         assert len(value_text(value)) < 150
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_formulas_in_many_parameters_come_to_lowest_terms(shared):
+    atoms = atoms_of(parameter(f"x{index}") for index in range(120))
+    names = ring(atoms).gens()
+    top, bottom = sum(names[:110]) + 1, sum((index + 2) * name for index, name in enumerate(names))
+    common = 6 * (names[3] - names[77] if shared else 1)
+    found = ratio(atoms, -common * top, -common * bottom)
+    assert (found.top, found.bottom) == (top, bottom)
+    assert primitive_factors(-3 * top, only_repeated=True) == [(top, 1)]
+    assert polynomial_text(atoms, names[11] ** 2 * names[101] - 3 * names[1]) == "-3*x1 + x11^2*x101"

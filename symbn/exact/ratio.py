@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import random
+import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -21,6 +23,9 @@ Polynomial: TypeAlias = Any
 
 Atoms = tuple[Term, ...]
 """What the generators stand for: parameters, and constants or functions such as `exp(w)`. Always sorted."""
+
+_MANY_ATOMS = 100
+_MANY_TERMS = 100
 
 
 class Ratio:
@@ -118,7 +123,7 @@ def ratio(atoms: Atoms, top: Polynomial, bottom: Polynomial) -> Value:
     if bottom.is_zero():
         raise UndefinedError("division by zero")
     if not bottom.is_one():
-        common = top.gcd(bottom)
+        common = _common_factor(top, bottom)
         if bottom.leading_coefficient() < 0:
             common = -common
         if not common.is_one():
@@ -126,6 +131,30 @@ def ratio(atoms: Atoms, top: Polynomial, bottom: Polynomial) -> Value:
     if top.is_constant() and bottom.is_constant():
         return Fraction(int(top.leading_coefficient()), int(bottom.leading_coefficient()))
     return Ratio(atoms, top, bottom)
+
+
+def _common_factor(first: Polynomial, second: Polynomial) -> Polynomial:
+    """Flint's gcd can take many minutes on hundreds of parameters, only to find nothing. So try one line first."""
+    if _is_large_and_wide(first) or _is_large_and_wide(second):
+        one = _along_a_line(first)
+        if one.degree() == first.total_degree() and one.gcd(_along_a_line(second)).degree() == 0:
+            return first.context().constant(first.content().gcd(second.content()))
+    return first.gcd(second)
+
+
+def _is_large_and_wide(polynomial: Polynomial) -> bool:
+    return bool(len(polynomial) > _MANY_TERMS and polynomial.context().nvars() > _MANY_ATOMS)
+
+
+def _along_a_line(polynomial: Polynomial) -> Any:
+    """As a polynomial in the position on one fixed line. If it keeps its degree there, so does each of its factors."""
+    generator = random.Random(0)
+    line = [(generator.getrandbits(24), generator.getrandbits(24)) for _ in range(polynomial.context().nvars())]
+    found, basis = flint.fmpq_poly(0), flint.fmpq_poly(1)
+    for at in range(polynomial.total_degree() + 1):  # Newton's interpolation
+        found += basis * (polynomial(*(start + at * step for start, step in line)) - found(at)) / basis(at)
+        basis *= flint.fmpq_poly([-at, 1])
+    return found
 
 
 def polynomial_value(atoms: Atoms, polynomial: Polynomial) -> Value:
@@ -140,6 +169,11 @@ def monomials(polynomial: Polynomial) -> list[tuple[tuple[int, ...], int]]:
 
 def primitive_factors(polynomial: Polynomial, only_repeated: bool = False) -> list[tuple[Polynomial, int]]:
     """Factors with their powers, but for a constant. `only_repeated` is quick: it parts only unequal powers."""
+    if only_repeated and _is_large_and_wide(polynomial):
+        line = _along_a_line(polynomial)
+        if line.degree() == polynomial.total_degree() and line.gcd(line.derivative()).degree() == 0:
+            content = polynomial.content()
+            return [(polynomial / (content if polynomial.leading_coefficient() > 0 else -content), 1)]
     # By way of the rationals, because over the integers python-flint 0.9 overflows as it sorts the factors.
     integers = polynomial.context()
     rational = flint.fmpq_mpoly(polynomial, flint.fmpq_mpoly_ctx.get(integers.names(), "lex"))
@@ -153,9 +187,12 @@ def primitive_factors(polynomial: Polynomial, only_repeated: bool = False) -> li
 def polynomial_text(atoms: Atoms, polynomial: Polynomial) -> str:
     """A polynomial in parameters, as flint prints it: far quicker than by way of a term."""
     names = list(map(text, atoms))
-    stand_ins = [name if name.isascii() and name.isidentifier() else f"@{index}@" for index, name in enumerate(names)]
-    named = flint.fmpz_mpoly_ctx.get(tuple(stand_ins), "lex")
-    parts = str(polynomial.project_to_context(named, dict(enumerate(range(len(atoms)))))).split("@")
+    if len(atoms) > _MANY_ATOMS:  # for each term, changing rings takes time in the square of their number
+        parts = re.split(r"x(\d+)", str(polynomial))
+    else:
+        stand_ins = (name if name.isascii() and name.isidentifier() else f"@{at}@" for at, name in enumerate(names))
+        named = flint.fmpz_mpoly_ctx.get(tuple(stand_ins), "lex")
+        parts = str(polynomial.project_to_context(named, dict(enumerate(range(len(atoms)))))).split("@")
     parts[1::2] = [names[int(index)] for index in parts[1::2]]
     return "".join(parts)
 
