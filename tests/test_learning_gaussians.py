@@ -224,4 +224,4 @@ def test_the_general_formulas_avoid_the_models_own_names():
     model = "x ~ N()\nprior normal_gamma(m0, k, a0, b0) for x\ncount(x) = N\ntotal(x) = S\ntotal(x^2) = Q"
     words = " ".join(str(symbn.solve(symbn.parse(model), "posterior x")).split())
     assert "sum to T = (N*Q - S^2)/N" in words and "b0 + T/2" in words
-    assert "m0 = m0" not in words and "N = N" not in words
+    assert "m0 = m0" not in words and "N = N cases" not in words

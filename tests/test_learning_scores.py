@@ -148,3 +148,16 @@ def test_limits():
     ]:
         with pytest.raises(symbn.SymbnError, match=cause):
             symbn.answer(symbn.parse(text), question)
+
+
+def test_among_equivalent_graphs_the_answer_is_the_models_own():
+    model = "A: 0, 1\nB: 0, 1\nB -> A\ncount(A=0, B=0) = 9\ncount(A=1, B=1) = 9\nprior bdeu(1)"
+    solution = symbn.solve(symbn.parse(model), "best structure")
+    assert json.loads(solution.json())["solutions"][0]["answer"] == "[A|B][B]"
+    assert "It is Markov equivalent" in " ".join(str(solution).split())
+
+
+def test_the_marginal_likelihood_leaves_out_no_parent():
+    model = symbn.parse("P(A=1) = 0.1\ncount(B | A=0) = 7, 2\ncount(B | A=1) = 0, 1\nprior 1")
+    with pytest.raises(symbn.SymbnError, match="whole cases"):
+        symbn.answer(model, "P(data)")

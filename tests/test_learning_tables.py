@@ -257,3 +257,15 @@ def test_an_unused_prior_is_reported():
 def test_the_marginal_likelihood_keeps_the_order_of_a_beta_prior():
     text = symbn.solve(symbn.parse("count(X=1) = m\ncount(X=0) = l\nprior beta(a, b)"), "P(data)").json()
     assert "beta_function(a + m, b + l) / beta_function(a, b)" in text
+
+
+def test_fit_writes_the_format_that_the_name_shows(run, tmp_path):
+    assert run("fit", FRAUD, GALLERY / "fraud.csv", "--prior", "1", "-o", saved := tmp_path / "fraud.bif")[0] == 0
+    assert "probability ( Gas | Fraud )" in saved.read_text()
+    assert float(symbn.answer(symbn.load(saved), "P(Fraud=yes)")) == pytest.approx(1 / 6)
+
+
+def test_the_logarithm_of_a_long_marginal_likelihood_is_one_term():
+    answer = symbn.solve(symbn.parse("count(X) = 700, 500\nprior 1"), "log(P(data))").answer
+    assert answer.count(sympy.log) == 1
+    assert float(answer) == pytest.approx(math.lgamma(701) + math.lgamma(501) - math.lgamma(1202))

@@ -10,6 +10,7 @@ from symbn.commands.options import check_output, emit, model_options, showing_pr
 from symbn.errors import located
 from symbn.files import read_text
 from symbn.formats.reading import read_foreign
+from symbn.formats.writing import names_a_format, save_network
 from symbn.learning.in_memory import source_of
 from symbn.learning.naive_bayes import naive_bayes_statements
 from symbn.learning.refit import prior_statements, with_new_data, without_data
@@ -30,7 +31,7 @@ from symbn.syntax.statements import Statement
 @click.option("--counts", is_flag=True, help="Print counts and priors, from which solutions derive the estimates.")
 @click.option("--drop-incomplete", is_flag=True, help="Leave out cases with an empty cell, and say how many.")
 @click.option("--decimal-mark", type=click.Choice([".", ","]), help="Needed only where the numbers do not show it.")
-@click.option("-o", "--output", metavar="FILE", help="Write the model to this file.")
+@click.option("-o", "--output", metavar="FILE", help="Write the model to this file, in the format that its name shows.")
 @model_options
 def fit(
     files: tuple[str, ...],
@@ -72,7 +73,11 @@ def fit(
         network = without_data(network)
     for note in network.notes:
         click.echo(f"note: {note}", err=True)
-    emit(network_text(network), output)
+    if output is None or not names_a_format(output):
+        return emit(network_text(network), output)
+    with located(files[0]):
+        for note in save_network(network, output):
+            click.echo(f"note: {note}", err=True)
 
 
 def _statements_in(path: str) -> list[Statement]:

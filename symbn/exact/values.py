@@ -27,6 +27,7 @@ Leaf = Callable[[Term], Value]
 """Gives the value of whatever is not arithmetic: probabilities, sums, variables."""
 
 _FEW_ATOMS = 8
+_MOST_PRIMES_IN_A_LOGARITHM = 20
 
 
 def _not_arithmetic(term: Term) -> Value:
@@ -132,10 +133,14 @@ def log(value: Value) -> Value:
     value, total = split_exponential(reduced(value))
     if isinstance(value, Ratio):
         return total + atom(Call("log", (expanded_term(value),)))
-    for side, direction in ((value.numerator, 1), (value.denominator, -1)):
-        for prime, times in _small_factors(side):
-            total = total + atom(Call("log", (integer(prime),))) * (times * direction)
-    return total
+    powers = [
+        (prime, times * direction)
+        for side, direction in ((value.numerator, 1), (value.denominator, -1))
+        for prime, times in _small_factors(side)
+    ]
+    if len(powers) > _MOST_PRIMES_IN_A_LOGARITHM:
+        return total + atom(Call("log", (expanded_term(value),)))
+    return _total([total, *(atom(Call("log", (integer(prime),))) * times for prime, times in powers)])
 
 
 def sqrt(value: Value) -> Value:

@@ -120,8 +120,12 @@ _FORMATS = {
 }
 
 
+def names_a_format(file: str) -> bool:
+    return suffix_of(file) in (".bn", *_FORMATS)
+
+
 def check_suffix(file: str) -> None:
-    if suffix_of(file) not in (".bn", *_FORMATS):
+    if not names_a_format(file):
         raise SymbnError(f"name the output with one of .bn, {', '.join(_FORMATS)}, and then .gz to compress it", file)
 
 

@@ -35,7 +35,7 @@ MOST_TIES_COUNTED = 500
 @dataclass(frozen=True)
 class Optimum:
     graphs: tuple[Graph, ...]
-    """Those that tie, the simplest first. Past `MOST_TIES_COUNTED`, there may be more."""
+    """Those that tie, the simplest first, and of those the model's own. Past `MOST_TIES_COUNTED`, there may be more."""
     search: Search
 
 
@@ -51,7 +51,11 @@ def optimum(network: Network) -> Optimum:
         search = Search(nodes, sample)
         sample.searches[key] = Optimum(tuple(map(search.graph, search.best_graphs())), search)
     found: Optimum = sample.searches[key]
-    return found
+    own = {name: set(network.parents(name)) for name in names}
+    if sum(map(len, own.values())) > sum(len(parents) for _, parents in found.graphs[0].families):
+        return found
+    own_first = sorted(found.graphs, key=lambda graph: any(set(above) != own[name] for name, above in graph.families))
+    return Optimum(tuple(own_first), found.search)
 
 
 def _members(mask: int) -> list[int]:

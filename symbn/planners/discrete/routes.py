@@ -87,6 +87,7 @@ def _through_the_joint(draft: Draft, line: Prob, route: str | None) -> Lemma:
     ]
     small = size(network, list(summed)) * (1 if network.joint else len(factors)) <= _MOST_NUMBERS_IN_FRACTION
     small = small and len(summed) + len(line.given) <= _MOST_FACTORS_IN_FRACTION
+    small = small and len(_effects(network, line)) <= _MOST_EFFECTS_IN_A_LIKELIHOOD
     if route is None:
         route = "joint" if network.bare or (small and not free_variables(line)) else "normalising"
     if route in ("joint", "bayes") and not compound_events(line.given):

@@ -12,7 +12,16 @@ from symbn.errors import SymbnError, listed
 from symbn.exact.values import is_arithmetic, sign, value_of
 from symbn.exact.writing import term_of
 from symbn.learning.counted import Counted
-from symbn.learning.scores import Family, ScoredRow, families_of, learned_table, observed_variables, score, scored_rows
+from symbn.learning.scores import (
+    Family,
+    ScoredRow,
+    families_of,
+    learned_table,
+    observed_variables,
+    score,
+    scored_rows,
+    whole_cases,
+)
 from symbn.learning.structure import optimum
 from symbn.model.network import Network
 from symbn.proof.rule import Rewrite, Use, rule
@@ -28,7 +37,10 @@ def score_term(family: Family) -> Call:
 
 
 def own_families(network: Network) -> list[Family]:
-    return [(name, network.parents(name)) for name in observed_variables(network)]
+    families = [(name, network.parents(name)) for name in observed_variables(network)]
+    if missing := sorted({parent for _, parents in families for parent in parents} - dict(families).keys()):
+        whole_cases(network, missing)  # refuses, since the cases of these variables are part of the data
+    return families
 
 
 def compared_graphs(network: Network, question: Term) -> tuple[list[Family], list[Family]]:
