@@ -80,6 +80,44 @@ def test_a_long_sum_is_answered_without_its_table():
     assert symbn.answer(symbn.parse(source), "P(S=20)") == Rational(math.comb(40, 20), 2**40)
 
 
+def coins(count, joint="+"):
+    names = [f"X{n}" for n in range(1, count + 1)]
+    return "".join(f"{name} ~ bernoulli(1/3)\n" for name in names), f" {joint} ".join(names)
+
+
+def binomial(count, heads):
+    return sum(Rational(math.comb(count, k) * 2 ** (count - k), 3**count) for k in heads)
+
+
+@pytest.mark.parametrize(
+    ("joint", "definition", "question", "answer"),
+    [
+        ("+", "S := {}", "P(S=4)", binomial(9, [4])),
+        ("+", "S := {}\nP(S_2=1) = 1/2", "P(S=4, S_2=1)", binomial(9, [4]) / 2),
+        ("+", "S := {}", "P(X1=1 | S=4)", Rational(4, 9)),
+        ("+", "S := {}", "P(S=4 | do(X1=1))", binomial(8, [3])),
+        ("+", "S := {} > 4", "P(S=1)", binomial(9, range(5, 10))),
+        ("+", "", "P({} <= 1)", binomial(9, [0, 1])),
+        ("or", "S := {}", "P(X1=1 | S=1)", 1 / (3 - 3 * binomial(9, [0]))),
+        ("xor", "S := not ({})", "P(S=1)", binomial(9, range(0, 10, 2))),
+    ],
+)
+def test_a_long_formula_is_derived_through_its_partial_results(joint, definition, question, answer):
+    source, formula = coins(9, joint)
+    solution = symbn.solve(symbn.parse(source + definition.format(formula)), question.format(formula))
+    assert solution.answer == answer
+    assert "partial result" in str(solution)
+    symbn.verify(solution.json())
+
+
+def test_partial_results_of_another_formula_are_rejected():
+    source, formula = coins(7)
+    saved = symbn.solve(symbn.parse(f"{source}S := {formula} > 2"), "P(S=1)").json()
+    assert f"{formula} > 2" in saved
+    with pytest.raises(symbn.SymbnError, match="some other network"):
+        symbn.verify(saved.replace(f"{formula} > 2", f"{formula} > 3"))
+
+
 @pytest.mark.parametrize(
     ("source", "question", "answer"),
     [
@@ -87,6 +125,7 @@ def test_a_long_sum_is_answered_without_its_table():
         (DICE + "S := (D1 - D2)/2", "P(S=-0.5)", Rational(5, 36)),
         (DICE + "Big: yes, no\nBig := D1 > 4", "P(Big=yes)", Rational(1, 3)),
         ("A: T, F\nP(A=T) = 0.2\nB: no, yes\nB := not A\nN := A + B + 1", "P(B=yes, N=2)", Rational(4, 5)),
+        ("P(A=T) = 0.2\nP(B=T) = 0.5\nM := A + B > 1", "P(M=1)", Rational(1, 10)),
         ("W: wet, dry\nP(W=wet) = 0.2\nCopy := W", "P(Copy=wet)", Rational(1, 5)),
         ("X ~ bernoulli(1/2)\nY ~ bernoulli(0.2 + 0.6*X)", "P(X=1 | Y=1)", Rational(4, 5)),
         ("A: yes, no\nP(A=yes) = 1/4\nY: T, F\nY ~ noisy_or(A: 0.4)", "P(Y=T)", Rational(1, 10)),

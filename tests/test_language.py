@@ -212,3 +212,11 @@ def test_a_damaged_model_gives_an_answer_or_a_refusal(data):
 def test_a_limit_can_be_raised(monkeypatch):
     monkeypatch.setenv("SYMBN_MAX_EXPONENT", "20000")
     assert symbn.answer(symbn.parse("P(A=1) = 1/2^15000"), "P(A=1)") == Rational(1, 2**15000)
+
+
+def test_let_replaces_a_cell_of_a_joint_table():
+    model = symbn.parse("P(a=0, b=0) = 0.2\nP(a=0, b=1) = 0.2\nP(a=1, b=1) = 0.6")
+    changed = model.let({"P(b=0, a=0)": "x"})
+    assert str(symbn.solve(changed, "P(a=1)").answer.expand()) == "3/4 - 3*x/4"
+    with pytest.raises(symbn.SymbnError, match=r"whole cell can be replaced, such as P\(a=0, b=0\)"):
+        model.let({"P(a=0)": 0.5})

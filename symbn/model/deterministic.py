@@ -19,9 +19,9 @@ from symbn.syntax.statements import Distribute, Statement
 from symbn.terms import types as t
 from symbn.terms.binding import Assignment, assignments
 from symbn.terms.names import name_text, state_text
-from symbn.terms.numerals import decimal_term, state_number
+from symbn.terms.numerals import decimal_term, fraction_term, state_number
 from symbn.terms.text import text
-from symbn.terms.walk import renamed, variables_in
+from symbn.terms.walk import renamed, rewritten, variables_in
 
 Outcome = Fraction | bool | str
 """What a formula gives: a number, the truth of an event, or the state that it copies."""
@@ -77,19 +77,25 @@ class Deterministic(DiscreteLaw):
     @cached_property
     def stages(self) -> Sequence[tuple[t.Term, Sequence[Outcome | None], Sequence[Outcome], Sequence[Outcome]]]:
         """For each operand: the partial results before it and after it, and the one that each case leads to."""
-        combine = _COMBINATIONS[self.formula.connective] if isinstance(self.formula, t.Logic) else operator.add
-        operands = self.formula.children() if isinstance(self.formula, t.Logic | t.Add) else (self.formula,)
+        whole = self.formula
+        threshold = whole if isinstance(whole, t.Compare) and not variables_in(whole.right) else None
+        if threshold and isinstance(threshold.left, t.Add):
+            whole = threshold.left
+        combine = _COMBINATIONS[whole.connective] if isinstance(whole, t.Logic) else operator.add
+        operands = whole.children() if isinstance(whole, t.Logic | t.Add) else (whole,)
         mentions = [name for operand in operands for name in variables_in(operand)]
         if len(set(mentions)) < len(mentions):  # shared variables would make some partial results impossible
-            operands = (self.formula,)
+            operands = (whole,)
         stages = []
         before: Sequence[Outcome | None] = [None]
-        for operand in operands:
+        for count, operand in enumerate(operands, 1):
             names = variables_in(operand)
             states = [self._states[name] for name in names]
             limits.ENUMERATION.check(len(before) * math.prod(map(len, states)), "this definition")
             own = [self._outcome(operand, case) for case in assignments(names, states)]
             results = [new if old is None else combine(old, new) for old, new in itertools.product(before, own)]
+            if threshold and whole is threshold.left and count == len(operands):
+                results = [holds(replace(threshold, left=fraction_term(Fraction(total))), {}) for total in results]
             after = list(dict.fromkeys(results))
             stages.append((operand, before, after, results))
             before = after
@@ -99,9 +105,12 @@ class Deterministic(DiscreteLaw):
     def _states(self) -> dict[str, tuple[str, ...]]:
         return {parent.name: parent.states for parent in self.parents}
 
+    def _counted(self, part: t.Term) -> t.Term | None:
+        return as_numbers(self.parents, part) if isinstance(part, t.Add) else None
+
     def _outcome(self, formula: t.Term, states: Assignment) -> Outcome:
         if isinstance(formula, _EVENTS):
-            return holds(formula, states)
+            return holds(rewritten(formula, self._counted), states)
         if isinstance(self.formula, t.Var):
             return states[self.formula.name]
         number = numeric_value(as_numbers(self.parents, formula), states)

@@ -18,7 +18,7 @@ from symbn.exact.writing import term_of
 from symbn.model.network import Network
 from symbn.model.node import Cell, Node
 from symbn.model.rows import cell_of, mention, probability_value, row_text, stated_entries
-from symbn.model.table import Table
+from symbn.model.table import Joint, Table
 from symbn.syntax.parser import parse_term
 from symbn.syntax.statements import Ask, Assign, Declare, Directive, Distribute, Statement
 from symbn.terms.binding import cell_index
@@ -107,20 +107,15 @@ def names_in(statements: Iterable[Statement], others: Iterable[Term] = ()) -> li
 
 def with_entries(network: Network, settings: Sequence[Setting]) -> Network:
     """Replace entries. The entries of a row that no setting names keep their proportions."""
+    if network.joint:
+        return _with_cells(network, network.joint, settings)
     changes: dict[str, dict[tuple[int, ...], dict[int, Term]]] = {}
     for target, value in _entry_by_entry(network, settings):
         if isinstance(target, Prob):
             with located(_place(target)):
                 node = _owner(network, target)
-                for name in symbols_in(value):
-                    if name in network:
-                        raise SymbnError(
-                            f"{name_text(name)} is a variable, so it cannot stand in an entry as a parameter"
-                        )
                 row = cell_of(target.given, [network.node(parent) for parent in node.parents])
-                stated = stated_entries(
-                    node, Assign("P", target.events, target.given, (_substituted(value, network.settings),))
-                )
+                stated = stated_entries(node, Assign("P", target.events, target.given, (_new_entry(network, value),)))
                 changes.setdefault(node.name, {}).setdefault(row, {}).update(stated)
     nodes, templates = dict(network.nodes), dict(network.templates)
     for name, rows in changes.items():
@@ -146,6 +141,36 @@ def with_entries(network: Network, settings: Sequence[Setting]) -> Network:
                 f"{name} shares its table with the rest of its sequence; name the entry by its counter", "--let"
             )
     return replace(network, nodes=nodes, templates=templates) if changes else network
+
+
+def _with_cells(network: Network, joint: Joint, settings: Sequence[Setting]) -> Network:
+    """A joint table is one row."""
+    nodes, stated = list(map(network.node, joint.variables)), {}
+    for target, value in settings:
+        if isinstance(target, Prob):
+            with located(_place(target)):
+                if target.given or len(target.events) < len(nodes):
+                    cell = Prob(tuple(Is(node.name, node.states[0]) for node in nodes))
+                    raise SymbnError(f"in a joint table only a whole cell can be replaced, such as {text(cell)}")
+                position = cell_index(list(map(range, joint.table.shape)), cell_of(target.events, nodes))
+                stated[position] = _new_entry(network, value)
+    if not stated:
+        return network
+    with located("--let"):
+        values = _row_with(joint.table.values, stated)
+    table = Table(joint.table.shape, tuple(values), tuple(_as_written(values, stated)))
+    return replace(network, joint=replace(joint, table=table))
+
+
+def _new_entry(network: Network, value: Term) -> Term:
+    for name in symbols_in(value):
+        if name in network:
+            raise SymbnError(f"{name_text(name)} is a variable, so it cannot stand in an entry as a parameter")
+    return _substituted(value, network.settings)
+
+
+def _as_written(row: Sequence[Value], stated: Mapping[int, Term]) -> list[Term]:
+    return [stated.get(position) or term_of(value, decimal=True) for position, value in enumerate(row)]
 
 
 def _owner(network: Network, target: Prob) -> Node:
@@ -207,9 +232,7 @@ def _with_rows(table: Table, rows: Mapping[Cell, Mapping[int, Term]], node: Node
         with located(f"--let {row_text(node, parents, row)}"):
             values[cells] = new = _row_with(values[cells], stated)
         if written:
-            written[cells] = [
-                stated.get(position) or term_of(value, decimal=True) for position, value in enumerate(new)
-            ]
+            written[cells] = _as_written(new, stated)
     return Table(table.shape, tuple(values), tuple(written) or None)
 
 

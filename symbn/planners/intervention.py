@@ -12,6 +12,7 @@ from symbn.planners.arithmetic import put_together, tabulated
 from symbn.planners.discrete.routes import has_clashing_variable, state_by_state
 from symbn.planners.discrete.sums import work_out
 from symbn.planners.kind import Kind, kind_of
+from symbn.planners.partial_results import has_long_formula
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma, Shown
 from symbn.proof.rules.intervention import is_discrete_intervention
@@ -36,6 +37,10 @@ def _answer(network: Network, term: Term) -> Value | Term:
     if answer is None:
         raise SymbnError("this cannot be asked under do()")
     return answer(changed, asked)
+
+
+def _suits_truncation(network: Network, term: Term) -> bool:
+    return is_discrete_intervention(network, term) and not has_long_formula(network, term)
 
 
 def _name_cut_edges(proof: Proof, term: Prob | Call) -> None:
@@ -124,6 +129,6 @@ def _against_observing(proof: Proof, term: Term, answer: Term) -> Prose:
 
 KINDS = (
     Kind(lambda network, term: network.bare and is_discrete_intervention(network, term), _by_truncation, priority=90),
-    Kind(is_discrete_intervention, _by_truncation, _answer, remark=_against_observing, priority=90),
+    Kind(_suits_truncation, _by_truncation, _answer, remark=_against_observing, priority=90),
     Kind(lambda network, term: has_intervention(term), _in_the_changed_network, _answer, priority=89),
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from symbn.model.deterministic import Deterministic
 from symbn.model.network import Network, simple_variables
 from symbn.planners.arithmetic import put_together, quantities_in, substitute
 from symbn.planners.discrete.eliminating import chosen_order, eliminate, order_for, size
@@ -94,11 +95,18 @@ def work_out(draft: Draft) -> Lemma:
         return substitute(draft, []).finish()
     if isinstance(line, Sum):
         if size(network, line.variables) > MOST_TERMS or any(
-            isinstance(factor, Call) for factor in factors_of(line.body)
+            _selects_cases(network, factor) for factor in factors_of(line.body)
         ):
             return draft.apply("tabulate", detail=Detail.BRIEF).finish()
         write_out(draft)
     return draft.calculate().finish()
+
+
+def _selects_cases(network: Network, factor: Term) -> bool:
+    """An indicator, or a deterministic variable's entry. Tabulating leaves out the cases in which it is 0."""
+    if isinstance(factor, Prob):
+        return isinstance(network.node(variables_in(factor)[0]).law, Deterministic)
+    return isinstance(factor, Call)
 
 
 def _is_one_table(total: Sum) -> bool:

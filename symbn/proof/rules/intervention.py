@@ -69,9 +69,15 @@ def truncated_factorisation(use: Use) -> Rewrite:
 def intervene(use: Use) -> Rewrite:
     """Any quantity under do(X=x) = the same quantity in the network with X fixed at x, which the cited lemma gives"""
     term = use.term
-    if not isinstance(term, Prob | Call) or not has_intervention(term) or len(use.foreign_lemmas) != 1:
-        use.fail("the rule applies to a quantity under do(), and cites one lemma about the changed network")
-    (lemma,), (changed, asked) = use.foreign_lemmas, intervened(use.network, term)
+    if not isinstance(term, Prob | Call) or not has_intervention(term):
+        use.fail("the rule applies to a quantity under do()")
+    return carried_over(use, *intervened(use.network, term))
+
+
+def carried_over(use: Use, changed: Network, asked: Term) -> Rewrite:
+    """The value that the one cited lemma gives to a quantity in a changed network."""
+    use.require(len(use.foreign_lemmas) == 1, "the rule cites one lemma about the changed network")
+    (lemma,) = use.foreign_lemmas
     use.require(network_text(lemma.network) == network_text(changed), "the lemma is about some other network")
     use.require(lemma.start == asked, "the lemma is about some other quantity")
     # A continuous variable may stand in a value, as in N(y | 2, 1); a probability or a moment may not.
