@@ -242,3 +242,10 @@ def test_a_refusal_names_its_cause_and_writes_nothing(source, options, words, ru
     assert status == 2
     assert words in message
     assert not (tmp_path / "out").exists()
+
+
+def test_classes_that_share_a_variance_still_do(make):
+    folder, _ = make("P(C=1) = 0.4\nx | C=0 ~ N(0, 2)\nx | C=1 ~ N(3, 2)\n? P(C=1 | x=1)", "--count", 6)
+    models = list(map(symbn.load, folder.glob("*.bn")))
+    variances = [{symbn.answer(model, f"Var(x | C={state})") for state in "01"} for model in models]
+    assert all(len(own) == 1 for own in variances) and len(set().union(*variances)) > 1

@@ -80,11 +80,14 @@ def _law(lines: Sequence[Line], dice: Dice) -> list[Line]:
     best: tuple[int, list[Line]] | None = None
     for _ in range(_TRIES if in_order else 1):
         drawn: dict[object, tuple[Term, ...]] = {}
+        shared: dict[tuple[int, Term], Term] = {}
         attempt = []
         for position, line in enumerate(lines):
             key = terms_of(line) if dice.level < LEVELS - 1 else position  # equal rows stay equal
             if key not in drawn:
                 drawn[key] = _drawn(line, dice)
+                if isinstance(line, Distribute) and dice.level < LEVELS - 1:  # and so do equal means, or variances
+                    drawn[key] = tuple(map(shared.setdefault, enumerate(line.arguments), drawn[key]))
             attempt.append(_with_terms(line, drawn[key]))
         upsets = _upsets(before, list(map(_numbers, attempt)), isinstance(lines[0], Assign)) if in_order else 0
         if best is None or upsets < best[0]:
