@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -76,6 +76,17 @@ def nonzero_conditions(value: Value, ranges: Mapping[str, Range]) -> list[Term]:
         else:
             conditions.append(Compare("!=", tidy_term(alone), ZERO))
     return conditions
+
+
+def is_kept_from_zero(value: Value, ranges: Mapping[str, Range], nonzero: Collection[str]) -> bool:
+    """Whether a polynomial's terms have one sign throughout the ranges, and one is made of these parameters alone."""
+    if not isinstance(value, Ratio) or not all(isinstance(item, Symbol) for item in value.used_atoms()):
+        return False
+    terms = monomials(value.top)
+    names = {index: item.name for index, item in enumerate(value.atoms) if isinstance(item, Symbol)}
+    bounds = {index: ranges.get(name, Range()) for index, name in names.items()}
+    made_of_them = (all(name in nonzero for index, name in names.items() if powers[index]) for powers, _ in terms)
+    return _by_terms(terms, bounds, set()) is not None and any(made_of_them)
 
 
 class Steady(NamedTuple):

@@ -35,6 +35,7 @@ def only_statement(node: Node, parents: Sequence[Node], statements: Sequence[Dis
             if not other.states:
                 raise SymbnError(
                     f"this needs the states of {name_text(other.name)}, which is not discrete or has no listed states"
+                    + "; a linear function of Gaussian variables is written ~ N(..., 0)" * other.continuous
                 )
     return statement
 

@@ -203,7 +203,10 @@ class System:
                 quantity_of(value)
                 return Observation(quantity, value)
             case Span():
-                raise SymbnError(f"observe draws of a symbolic number through their mean: mean({text(event)})=xbar")
+                raise SymbnError(
+                    f"{text(event)} needs a number at its end; "
+                    f"independent draws may also be observed through their mean: mean({text(event)})=xbar"
+                )
         raise SymbnError(
             f"a Gaussian variable is observed at one value, as in x=2; given {shortened(text(event), 80)} the "
             "distribution is no longer Gaussian"

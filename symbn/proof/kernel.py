@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 from symbn import limits
 from symbn.errors import ProofError, did_you_mean
+from symbn.exact.ranges import Range, is_kept_from_zero
+from symbn.exact.values import is_arithmetic, value_of
 from symbn.model.network import Network
 from symbn.proof import rules as _registered  # noqa: F401
 from symbn.proof.derivation import Lemma, Step
 from symbn.proof.possibility import Evidence
 from symbn.proof.rule import RULES, Use
-from symbn.terms.types import Cases, Compare, Factor, Prob, Term, Var
+from symbn.terms.types import ZERO, Cases, Compare, Factor, Prob, Span, Symbol, Term, Var
 from symbn.terms.walk import Path, at, replaced, subterms, variables_in
 
 
@@ -85,7 +88,27 @@ def conditions_of(conclusion: Lemma, evidence: Evidence) -> tuple[Term, ...]:
                 conditions.update(dict.fromkeys(evidence.possible(network, part.given)))
         if network.templates and isinstance(conclusion.start, Prob):
             conditions = {each: None for each in conditions if not _is_on_the_way(each, conclusion.start)}
-    return tuple(condition for condition in conditions if not any(_implies(other, condition) for other in conditions))
+    kept = [condition for condition in conditions if not any(_implies(other, condition) for other in conditions)]
+    return _without_assured(kept, conclusion)
+
+
+def _without_assured(conditions: Sequence[Term], conclusion: Lemma) -> tuple[Term, ...]:
+    """The N of `x[1..N]` is at least 1, and where neither is negative, s != 0 makes s + 2*s0 != 0 needless."""
+    sides = {
+        each: each.left for each in conditions if isinstance(each, Compare) and each == Compare("!=", each.left, ZERO)
+    }
+    if not sides:
+        return tuple(conditions)
+    counts = {part.last for part in subterms(conclusion.start) if isinstance(part, Span) and part.first == "1"}
+    ranges = {**conclusion.network.ranges, **dict.fromkeys(counts, Range(Fraction(1)))}
+    nonzero = counts | {side.name for side in sides.values() if isinstance(side, Symbol)}
+
+    def is_assured(side: Term) -> bool:
+        if isinstance(side, Symbol):
+            return side.name in counts
+        return bool(nonzero) and is_arithmetic(side) and is_kept_from_zero(value_of(side), ranges, nonzero)
+
+    return tuple(each for each in conditions if each not in sides or not is_assured(sides[each]))
 
 
 def _is_on_the_way(condition: Term, question: Prob) -> bool:

@@ -23,11 +23,13 @@ from symbn.render.style import Style
 from symbn.terms.binding import assignments, bound
 from symbn.terms.numerals import as_fraction, integer_text
 from symbn.terms.text import text
-from symbn.terms.types import Cases, Compare, Div, Is, Phrase, State, Term, Var
-from symbn.terms.walk import subterms
+from symbn.terms.types import Call, Cases, Compare, Div, Is, Phrase, State, Term, Var, Vector
+from symbn.terms.walk import outermost, rewritten, subterms, symbols_in
 
 _MOST_CELLS_AS_EQUATIONS = 8
 _MOST_CELLS_SHOWN = 36
+_MOST_ENTRIES_ROUNDED = 12
+_PLAINEST_DENOMINATOR = 12
 _MOST_PARTS_IN_WORKING = 120
 _MOST_PARTS_IN_FORMULA = 3000
 
@@ -150,8 +152,25 @@ def _is_respelling(before: Term, after: Term) -> bool:
 def _decimal(value: Term, style: Style) -> tuple[str, Term] | None:
     if style.numbers == "fractions" and as_fraction(value) is not None:
         return None
+    if isinstance(value, Vector) or (isinstance(value, Call) and value.name == "N"):
+        return None if style.numbers == "fractions" else _entries_rounded(value, style.digits)
     decimal = decimal_form(value, style.digits)
     return None if decimal is None or decimal[1] == value else decimal
+
+
+def _entries_rounded(value: Term, digits: int) -> tuple[str, Term] | None:
+    """A small matrix or Gaussian in decimals, if it has a fraction whose size is not plain at a glance."""
+    entries = [part for _, part in outermost(value, lambda part: as_fraction(part) is not None)]
+    awkward = any(
+        isinstance(part, Div) and (as_fraction(part.denominator) or 0) > _PLAINEST_DENOMINATOR
+        for entry in entries
+        for part in subterms(entry)
+    )
+    if not awkward or len(entries) > _MOST_ENTRIES_ROUNDED or symbols_in(value):
+        return None
+    forms = {entry: decimal_form(entry, digits, digits) or ("=", entry) for entry in entries}
+    exact = all(relation == "=" for relation, _ in forms.values())
+    return "=" if exact else "≈", rewritten(value, lambda part: forms[part][1] if part in forms else None)
 
 
 def _notes(end: Term, is_answer: bool) -> list[Block]:

@@ -10,6 +10,7 @@ from symbn.planners.gaussian.entries import conclude, work_out
 from symbn.planners.gaussian.forms import has_matrix_symbols, size
 from symbn.planners.gaussian.kalman import by_kalman_filter
 from symbn.planners.gaussian.openings import moments_in
+from symbn.planners.gaussian.wording import is_first_time
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.gaussian_densities import (
@@ -20,8 +21,9 @@ from symbn.proof.rules.gaussian_densities import (
     variables_of_precision,
 )
 from symbn.prose import Cite, Detail, joined
+from symbn.terms.names import is_template
 from symbn.terms.text import text
-from symbn.terms.types import Call, Compare, Prob, Term, Vector
+from symbn.terms.types import Call, Compare, Prob, Term, Var, Vector
 from symbn.terms.walk import outermost, symbols_in, variables_in
 
 _MOST_VARIABLES_WITH_A_DENSITY = 6
@@ -35,6 +37,8 @@ def checked_sides(network: Network, term: Term) -> tuple[tuple[Term, ...], tuple
         events = shortened(", ".join(map(text, sides[0])), 60)
         if all(isinstance(event, Compare) and event.relation == "=" for event in sides[0]):
             raise SymbnError(f"a continuous variable has no probability at one value; ask for density({events})")
+        if all(isinstance(event, Var) for event in sides[0]) and any(map(is_template, variables_in(*sides[0]))):
+            raise SymbnError(f"P({events}) needs numbers as indices")
         raise SymbnError(
             f"P({events}) cannot be asked of Gaussian variables: P() takes distinct variables, and gives their mean "
             "and covariance; the probability of a range has no exact form"
@@ -47,7 +51,7 @@ def derive_distribution(proof: Proof, term: Term) -> Lemma:
     draft = proof.chain(term)
     if not are_distinct_variables(events):
         return _at_a_point(draft)
-    if term == proof.goal:
+    if term == proof.goal and is_first_time(proof, "jointly Gaussian"):
         proof.say(
             "Everything here is linear in Gaussian noises, so the distribution is Gaussian too, and is fixed by its "
             + ("mean and variance." if system_of(proof.network).length(stack(events)) == 1 else "mean and covariance.")

@@ -25,7 +25,7 @@ from symbn.prose import Detail, Equations, Paragraph, Prose, Row, joined
 from symbn.terms.names import Index, indexed, split_index
 from symbn.terms.numerals import integer
 from symbn.terms.text import text
-from symbn.terms.types import Call, Compare, Span, Symbol, Term, Var
+from symbn.terms.types import Call, Compare, Span, Symbol, Term, Var, as_vars
 from symbn.terms.walk import outermost, symbols_in, variables_in
 
 
@@ -70,7 +70,10 @@ class Filter:
 
 
 def by_kalman_filter(draft: Draft) -> Lemma | None:
-    """Finish a chain whose line holds the mean or variance of such a state, given values of its sensor; else None."""
+    """Finish a chain whose line holds the mean or variance of such a state, given values of its sensor; else None.
+
+    For a later value of the sensor, it only finds those of the state behind it.
+    """
     proof, wanted = draft.proof, moments_in(draft.line)
     term = wanted[0]
     assert isinstance(term, Call)
@@ -79,6 +82,7 @@ def by_kalman_filter(draft: Draft) -> Lemma | None:
         limits.DERIVATION.check(100 * len(term.given) ** 2, "a worked Kalman filter (--answers has no such limit)")
     kalman = _recognised(proof, term)
     if kalman is None:
+        _predict_for_a_sensor(proof, wanted)
         return None
     time = proof.network.rank(variables_in(term)[0])[0]
     smoothed = range(time, max(kalman.seen))
@@ -93,16 +97,29 @@ def by_kalman_filter(draft: Draft) -> Lemma | None:
             work_out(proof, moments_in(quantity))
         lemmas = {quantity: proof.known(quantity) or conclude(proof.chain(quantity)) for quantity in names}
     values = {names[quantity]: lemma.end for quantity, lemma in lemmas.items()}
-    show_time_steps(proof, "Step by step,", _not_yet_shown(proof, forward), values, formulas, kalman.seen)
+    new = _not_yet_shown(proof, forward)
+    lead = "Step by step," if len(new) == len(forward) else "Carrying on from the steps above,"
+    show_time_steps(proof, lead, new, values, formulas, kalman.seen)
     if backward := _not_yet_shown(proof, backward):
         _smooth(proof, kalman, backward, names, lemmas)
-    proof.say(
-        "The answer needs " if len(wanted) > 1 else "The answer is ", *joined(names[part] for part in wanted), "."
-    )
+    proof.say("From ", *joined(names[part] for part in wanted), ",")
     draft.apply("cite", lemmas=[lemmas[part] for part in wanted], explained=False)
     if not is_readable(draft.line, True):
-        proof.say("The recursion gives that, but written out it is too long to print.")
+        proof.say("the answer follows, but written out it is too long to print.")
     return draft.finish(show=is_readable(draft.line, True))
+
+
+def _predict_for_a_sensor(proof: Proof, wanted: Sequence[Term]) -> None:
+    for term in wanted:
+        assert isinstance(term, Call)
+        target, *others = term.arguments
+        if others or not isinstance(target, Var) or len(parents := proof.network.parents(target.name)) != 1:
+            continue
+        behind = replace(term, arguments=as_vars(parents))
+        kalman = _recognised(proof, behind)
+        base, index = split_index(target.name)
+        if kalman and index and base == kalman.sensor and index.offset > max(kalman.seen) and not proof.known(behind):
+            by_kalman_filter(proof.chain(behind))
 
 
 def _not_yet_shown(proof: Proof, steps: Mapping[int, list[Entry]]) -> dict[int, list[Entry]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from symbn.exact.decimals import rounded
 from symbn.planners.gaussian.forms import is_readable
 from symbn.planners.proof import Proof
-from symbn.prose import Equations, Grid, Prose, Row
+from symbn.prose import Equations, Grid, Prose, Rounding, Row
 from symbn.terms.names import indexed, split_index
 from symbn.terms.numerals import as_fraction, integer
 from symbn.terms.text import text
@@ -19,7 +19,6 @@ from symbn.terms.walk import rewritten, symbols_in
 _MOST_STEPS_AS_EQUATIONS = 4
 _MOST_ROWS = 30
 _LONGEST_EXACT = 9
-_DIGITS = 4
 
 
 class Entry(NamedTuple):
@@ -58,7 +57,7 @@ def show_time_steps(
         return
     proof.say(lead)
     if len(steps) > _MOST_STEPS_AS_EQUATIONS and not symbols_in(*values.values()):
-        proof.add(_table(steps, values, seen))
+        proof.add(Rounding(lambda digits: [_table(steps, values, seen, digits + 1)]))
         return
     for time, step in steps.items():
         rows = []
@@ -106,7 +105,9 @@ def _working(
     return [working]
 
 
-def _table(steps: Mapping[int, Sequence[Entry]], values: Mapping[Term, Term], seen: Mapping[int, Term]) -> Grid:
+def _table(
+    steps: Mapping[int, Sequence[Entry]], values: Mapping[Term, Term], seen: Mapping[int, Term], digits: int
+) -> Grid:
     def stem(entry: Entry) -> str:
         assert isinstance(entry.name, Symbol)
         return split_index(entry.name.name)[0]
@@ -117,7 +118,7 @@ def _table(steps: Mapping[int, Sequence[Entry]], values: Mapping[Term, Term], se
     ][:1]
     rows: list[tuple[Prose, ...]] = []
     for time, step in steps.items():
-        cells = {stem(entry): _figure(values[entry.name]) for entry in step}
+        cells = {stem(entry): _figure(values[entry.name], digits) for entry in step}
         observed = [(seen[time].children()[1],) if time in seen else () for _ in sensors]
         rows.append(((integer(time),), *observed, *(cells.get(name, ()) for name in stems)))
     if len(rows) > _MOST_ROWS:
@@ -125,11 +126,11 @@ def _table(steps: Mapping[int, Sequence[Entry]], values: Mapping[Term, Term], se
     return Grid(((Symbol("t"),), *((Symbol(indexed(name, "t")),) for name in (*sensors, *stems))), tuple(rows))
 
 
-def _figure(value: Term) -> Prose:
+def _figure(value: Term, digits: int) -> Prose:
     def short(part: Term) -> Term | None:
         if as_fraction(part) is None:
             return None
-        return part if len(text(part)) <= _LONGEST_EXACT else rounded(part, _DIGITS)
+        return part if len(text(part)) <= _LONGEST_EXACT else rounded(part, digits)
 
     shown = rewritten(value, short)
     return (shown,) if shown == value else ("≈ ", shown)

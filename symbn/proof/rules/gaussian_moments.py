@@ -35,6 +35,7 @@ from symbn.terms.types import (
     Term,
     Var,
     Vector,
+    factors_of,
     product_of,
     sum_of,
 )
@@ -144,7 +145,7 @@ def gaussian_linearity(use: Use) -> Rewrite:
         ):
             terms = [_bilinear(system, part, part, term.given) for part in left]
             for first, second in itertools.combinations(left, 2):
-                terms.append(_bilinear(system, first._replace(factors=(TWO, *first.factors)), second, term.given))
+                terms.append(_twice(_bilinear(system, first, second, term.given)))
         else:
             terms = [_bilinear(system, *pair, term.given) for pair in itertools.product(left, right)]
     result = sum_of(terms) if terms else zero_term(system.shape(term))
@@ -303,6 +304,13 @@ def _bilinear(system: System, first: Summand, second: Summand, given: tuple[Term
     assert first.source and second.source
     core = covariance(system, first.source, second.source, given)
     return weighted_product(first.negative != second.negative, first.factors, core, second.factors)
+
+
+def _twice(term: Term) -> Term:
+    if isinstance(term, Neg | Div):
+        first, *rest = term.children()
+        return term.with_children([_twice(first), *rest])
+    return product_of([TWO, *factors_of(term)])
 
 
 def _is_scalar(system: System, term: Term) -> bool:
