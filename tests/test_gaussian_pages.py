@@ -60,3 +60,24 @@ def test_a_sum_with_a_weight_of_either_sign_keeps_its_condition():
 def test_refusals_say_what_to_write(source, question, cause):
     with pytest.raises(symbn.SymbnError, match=cause):
         page(source, question)
+
+
+@pytest.mark.parametrize("mean", ["a", "b + a", "0"])
+def test_declared_edges_survive_in_a_saved_derivation(mean):
+    model = symbn.parse(f"a -> c <- b\na ~ N(0, 1)\nb ~ N(0, 1)\nc ~ N({mean}, 1)")
+    solution = symbn.solve(model, "factorise", "b _|_ c", "parameters")
+    symbn.verify(solution.json())
+    assert solution.answer == 8
+
+
+def test_a_continuous_parent_may_stand_after_the_bar():
+    assert symbn.answer(symbn.parse("x ~ N(0, 1)\ny | x ~ N(2*x, 1)"), "Var(y)") == 5
+    walk = symbn.parse("x[0] ~ N(0, 1)\nx[t] | x[t-1] ~ N(x[t-1], 2)")
+    assert symbn.solve(walk, "Var(x[2])").answer == 5
+
+
+def test_an_isotropic_covariance_is_inverted_as_a_number():
+    source = "matrix Phi: [N, M], t0: [N]\nw ~ N(0, identity(M)/alpha)\nt ~ N(Phi*w, identity(N)/beta)"
+    words = page(source, "precision(w | t=t0)")
+    assert "= alpha*identity(M) + beta*transpose(Phi)*Phi" in words
+    assert "det(" not in words.partition("provided")[2]

@@ -212,7 +212,7 @@ def inverted(quantity: Quantity, on_divide: Callable[[Value], None] | None = Non
     if isinstance(quantity, Formula):
         if quantity.shape[0] != quantity.shape[1]:
             raise _mismatch()
-        if on_divide:
+        if on_divide and list(quantity.words) != [()]:
             on_divide(atom(Call("det", (quantity_term(quantity),))))
         match list(quantity.words.items()):
             case [((), number)]:

@@ -19,10 +19,10 @@ from symbn.model.network import Network
 from symbn.model.node import Cell, Law, Node
 from symbn.model.resolve import resolve
 from symbn.model.rows import cell_of, row_text
-from symbn.syntax.statements import Distribute, Statement
+from symbn.syntax.statements import Distribute, Edges, Statement
 from symbn.terms.numerals import integer
 from symbn.terms.text import text
-from symbn.terms.types import ONE, TWO, ZERO, Add, Div, Is, Mul, Term, Var, product_of
+from symbn.terms.types import ONE, TWO, ZERO, Add, Div, Is, Mul, Symbol, Term, Var, product_of
 from symbn.terms.walk import renamed, variables_in
 
 
@@ -58,10 +58,11 @@ class Gaussian(Law):
 
     def statements(self, node: Node, parents: Sequence[Node]) -> list[Statement]:
         choices = ([Is(parent.name, state) for state in parent.states] for parent in parents if parent.states)
-        return [
-            Distribute(node.name, "N", row, given)
-            for row, given in zip(self.rows, itertools.product(*choices), strict=True)
-        ]
+        laws = zip(self.rows, itertools.product(*choices), strict=True)
+        # The means imply the edges, unless they leave a parent out or name the parents in another order.
+        implied = list(variables_in(*(mean for mean, _ in self.rows))) == [p.name for p in parents if p.continuous]
+        edges = [] if implied else [Edges((name, node.name), ((name, node.name),)) for name in node.parents]
+        return [*edges, *(Distribute(node.name, "N", row, given) for row, given in laws)]
 
     def renamed(self, rename: Callable[[str], str]) -> Gaussian:
         def moved(mean: Affine) -> Affine:
@@ -98,7 +99,9 @@ def read_gaussian(node: Node, parents: Sequence[Node], statements: Sequence[Dist
             # A parent with no law yet is this variable at an earlier time.
             shapes = {**{parent.name: own for parent in parents if parent.continuous}, **shapes}
             weights = affine(mean_summands(node.name, mean, own, shapes))
-            cell = cell_of(statement.given, discrete)
+            # As in `y | x ~ N(2*x, 1)`, a continuous parent may be named with no value.
+            states = [event for event in statement.given if not (isinstance(event, Symbol) and event.name in shapes)]
+            cell = cell_of(states, discrete)
             evaluated[cell] = weights, quantity_of(variance)
             if rows.setdefault(cell, (mean, variance)) != (mean, variance):
                 raise SymbnError(f"the distribution of {node.name} is given twice")

@@ -126,7 +126,7 @@ def _rows(left: Term, lines: list[tuple[Term, Prose]], is_answer: bool, style: S
         afresh = boxed and rough and not rounded and style.numbers != "decimals"
         links = [("≈" if rounded or (rough and not afresh) else "=", shown)]
         rough = rounded
-        wants_decimal = boxed or (last and as_fraction(line) is None)
+        wants_decimal = boxed or (last and as_fraction(line) is None and is_arithmetic(line))
         if (
             wants_decimal
             and not rounded

@@ -144,4 +144,6 @@ def derive_precision(proof: Proof, term: Term) -> Lemma:
         worked = draft.fork().apply("matrix_arithmetic")
         if not symbols_in(draft.line) or not isinstance(draft.line, Vector) or size(worked.line) < size(draft.line):
             draft = worked
+    elif len(term.arguments) == 1 and size((worked := draft.fork().apply("matrix_arithmetic")).line) < size(draft.line):
+        draft = worked
     return draft.finish()
