@@ -72,3 +72,10 @@ def test_rounding_is_half_up_in_every_digit(number, digits):
 
 def test_a_constant_is_rounded_rigorously():
     assert text(rounded(parse_term("262537412640768744 - exp(pi()*sqrt(163))"), 5)) == "7.4993e-13"
+
+
+def test_a_square_in_very_many_parameters_is_written_without_full_factoring():
+    first, second = ("*".join(f"{letter}{index}" for index in range(60)) for letter in "ab")
+    value = value_of(parse_term(f"({first} + {second} + 1)^2 * (1 - c)"))
+    written = term_of(value)
+    assert same(value_of(written), value) and "(1 - c)" in text(written)

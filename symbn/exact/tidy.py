@@ -14,6 +14,7 @@ LONG_POLYNOMIAL = 200
 """Past this many terms, nobody reads a polynomial: it only has to be written quickly."""
 
 _MOST_TERMS_TO_FACTOR = 5000
+_MOST_PARAMETERS_TO_FACTOR = 24
 _MOST_PARAMETERS_IN_A_LONG_FACTORING = 5
 _MOST_TERMS_TO_SPLIT = 70_000
 _MOST_BITS_TO_SPLIT = 40
@@ -56,19 +57,14 @@ def irreducible_factors(polynomial: Polynomial) -> tuple[int, list[tuple[Polynom
     constant, polynomial = polynomial.primitive()
     if polynomial.leading_coefficient() < 0:
         constant, polynomial = -constant, -polynomial
-    parameters = sum(degree > 0 for degree in polynomial.degrees())
     parts = [(polynomial, 1)]
     if (
         LONG_POLYNOMIAL < len(polynomial) <= _MOST_TERMS_TO_FACTOR
-        and parameters <= _MOST_PARAMETERS_IN_A_LONG_FACTORING
+        and _parameters(polynomial) <= _MOST_PARAMETERS_IN_A_LONG_FACTORING
     ):
         parts = primitive_factors(polynomial, only_repeated=True)
     for part, times in parts:
-        found += (
-            [(part, times)]
-            if len(part) > LONG_POLYNOMIAL
-            else [(inner, times * n) for inner, n in primitive_factors(part)]
-        )
+        found += [(part, times)] if _is_large(part) else [(inner, times * n) for inner, n in primitive_factors(part)]
     turned = []
     for factor, times in found:
         if _leans_negative(factor):
@@ -78,9 +74,19 @@ def irreducible_factors(polynomial: Polynomial) -> tuple[int, list[tuple[Polynom
     return int(constant), turned
 
 
+def _parameters(polynomial: Polynomial) -> int:
+    return sum(degree > 0 for degree in polynomial.degrees())
+
+
+def _is_large(polynomial: Polynomial) -> bool:
+    """In very many parameters, flint's factoring can ask for more memory than there is, and then aborts."""
+    terms = len(polynomial)
+    return terms > LONG_POLYNOMIAL or (terms > 1 and _parameters(polynomial) > _MOST_PARAMETERS_TO_FACTOR)
+
+
 def _splits_by_gcd(polynomial: Polynomial) -> bool:
-    """Whether it is long and linear in some parameter. With the long numbers of a real network, gcds take too long."""
-    if not LONG_POLYNOMIAL < len(polynomial) <= _MOST_TERMS_TO_SPLIT or 1 not in polynomial.degrees():
+    """Whether it is large and linear in some parameter. With the long numbers of a real network, gcds take too long."""
+    if not _is_large(polynomial) or len(polynomial) > _MOST_TERMS_TO_SPLIT or 1 not in polynomial.degrees():
         return False
     return bool(polynomial.leading_coefficient().bit_length() <= _MOST_BITS_TO_SPLIT)
 
