@@ -220,3 +220,43 @@ def test_let_replaces_a_cell_of_a_joint_table():
     assert str(symbn.solve(changed, "P(a=1)").answer.expand()) == "3/4 - 3*x/4"
     with pytest.raises(symbn.SymbnError, match=r"whole cell can be replaced, such as P\(a=0, b=0\)"):
         model.let({"P(a=0)": 0.5})
+
+
+@pytest.mark.parametrize(
+    ("question", "advice"),
+    [
+        ("P(abs(D1 - D2) = 1)", "unknown function abs"),
+        ("E(max(D1, D2))", "unknown function max"),
+        ("E[D1]", "round brackets"),
+        ("P(D1=1 & D2=2)", "join events with a comma"),
+        ("P(D1=1 | !D2=2)", "with `not`"),
+        ("P(D1 in {1..3})", "list states one by one"),
+        ("{D1} _|_ D2", "write a claim as"),
+        ("D1 _||_ D2", "write a claim as"),
+        ("A _|_ B, A _|_ C | B => A _|_ C", "between the premises"),
+        ("D1 _|_ D2=1", "with no states"),
+        ("equivalent to D1 -> D2", "write a graph as"),
+        ("blanket", "stops short"),
+    ],
+)
+def test_a_common_slip_gets_its_own_advice(question, advice):
+    with pytest.raises(symbn.SymbnError, match=advice):
+        symbn.answer(symbn.parse(DICE), question)
+
+
+@pytest.mark.parametrize(
+    ("source", "advice"),
+    [
+        ("A, B -> C", "edges join single variables"),
+        ("A -> B, C", "edges join single variables"),
+        ("A: {a, b}", "with no brackets"),
+        ("P(A) = [0.2, 0.8]", "with no brackets"),
+        ("P(A) = 0.2 0.8", "put commas"),
+        ("P(A=1) = 0.2; P(B=1) = 0.3", "a line of its own"),
+        ("P(A=1) = 0.2\nP(A=1 | B=1) = 0.3", "a variable has only one"),
+        ("A -> B\nA _|_ B", "a question starts with"),
+    ],
+)
+def test_a_common_slip_in_a_model_gets_its_own_advice(source, advice):
+    with pytest.raises(symbn.SymbnError, match=advice):
+        symbn.parse(source)

@@ -67,6 +67,17 @@ def test_a_cancelled_factor_leaves_its_condition():
     assert (solution.answer, solution.conditions) == (FiniteSet(Rational(1, 2)), (sympy.Ne(F, 0),))
 
 
+def test_the_answer_is_boxed_and_given_in_figures():
+    solution = symbn.solve(symbn.parse(SCREENING), "P(D=1)^3", "solve P(D=1)^3 + p > 1 for p")
+    assert r"\boxed{" in solution.latex().split("For which")[1]
+    assert "is about 0.682" in " ".join(str(solution).split())
+
+
+def test_a_parameter_called_p_is_not_also_the_letter_for_probability():
+    page = symbn.solve(symbn.parse(SCREENING), "P(T=1)").latex()
+    assert "P(T{=}1)" in page and "p(T{=}1)" not in page
+
+
 def test_a_logistic_weight():
     model = symbn.parse("x ~ bernoulli(1/2)\ny ~ logistic(1 + w*x)")
     assert symbn.answer(model, "solve P(y=1 | x=1) = 3/4 for w") == FiniteSet(sympy.log(3) - 1)

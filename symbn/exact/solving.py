@@ -25,6 +25,7 @@ from symbn.terms.walk import symbols_in
 _SIGNS = {"=": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 _TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _HIGHEST_DEGREE = 100
+_DIGITS_OF_A_ROOT = 80
 
 
 @dataclass
@@ -288,11 +289,19 @@ def _isolated(factors: Sequence[Any]) -> list[_Root]:
         width **= 2
 
 
+def _sympy_root(root: Call) -> Any:
+    return sympy.CRootOf(to_sympy(root.arguments[0], {}), int(to_sympy(root.arguments[1], {})) - 1)
+
+
+def near_root(root: Call) -> Term:
+    """A fraction that agrees with `root(f, k)` in more digits than are ever shown."""
+    near = sympy.Rational(_sympy_root(root).evalf(_DIGITS_OF_A_ROOT))
+    return fraction_term(Fraction(near.p, near.q))
+
+
 def as_sympy_set(answer: Term, unknown: str, symbols: Mapping[str, Any]) -> Any:
     def number(term: Term) -> Any:
-        if isinstance(term, Call) and term.name == "root":
-            return sympy.CRootOf(to_sympy(term.arguments[0], {}), int(to_sympy(term.arguments[1], {})) - 1)
-        return to_sympy(term, symbols)
+        return _sympy_root(term) if isinstance(term, Call) and term.name == "root" else to_sympy(term, symbols)
 
     if isinstance(answer, Series):
         return sympy.Union(*(as_sympy_set(piece, unknown, symbols) for piece in answer.items))

@@ -187,6 +187,8 @@ class Network:
                 raise SymbnError(
                     f"{name_text(name)} is a sequence: give it an index, as in {name_text(indexed(name, 1))}"
                 )
+            if base in ("P", "E", "Var") and index is not None:
+                raise SymbnError(f"the model has no variable {name_text(name)}; {base}(...) takes round brackets")
             known = [*self.nodes, *(indexed(other, index or "t") for other in self.templates)]
             raise SymbnError(f"the model has no variable {name_text(name)}{did_you_mean(name, known)}")
 

@@ -119,9 +119,10 @@ class Node:
         if not self.states:
             kind = "is continuous" if self.continuous else "has a symbolic number of states"
             return SymbnError(f"{name_text(self.name)} {kind}, so it has no state {state_text(state)}")
+        offer = "" if state.isdigit() else did_you_mean(state, self.states)
         return SymbnError(
             f"{name_text(self.name)} has no state {state_text(state)} (its states are "
-            f"{listed(map(state_text, self.states))}){did_you_mean(state, self.states)}"
+            f"{listed(map(state_text, self.states))}){offer}"
         )
 
     @property

@@ -11,7 +11,7 @@ from symbn.model.matrix_symbols import matrix_symbols
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.terms import types as t
-from symbn.terms.functions import FUNCTIONS
+from symbn.terms.functions import FUNCTIONS, MOMENTS
 from symbn.terms.names import Index, indexed, name_text, read_index, split_index
 from symbn.terms.numerals import as_fraction, integer, state_number
 from symbn.terms.text import text
@@ -64,6 +64,8 @@ class _Resolver:
                 return t.Call("indicator", (self.condition(event),))
             case t.Call(name, arguments, given):
                 takes = FUNCTIONS[name].takes
+                if name in MOMENTS:
+                    _refuse_unknown_functions(t.Items(arguments))
                 resolved = self.events(arguments) if takes == "events" else self.values(arguments)
                 if name == "mean" and not given and len(resolved) > 1 and all(map(self.is_discrete, resolved)):
                     return t.Div(t.Add(resolved), integer(len(resolved)))
@@ -119,7 +121,8 @@ class _Resolver:
                 steps = t.as_vars(names) if part.base in self.network.templates else self.variables(t.as_vars(names))
                 found += steps or [self.span_ends(part)]
             else:
-                raise SymbnError(f"expected a variable, but found {shortened(text(part))}")
+                advice = "; this takes whole variables, with no states" if isinstance(part, t.Compare) else ""
+                raise SymbnError(f"expected a variable, but found {shortened(text(part))}{advice}")
         return tuple(found)
 
     # Events
@@ -197,6 +200,7 @@ class _Resolver:
 
     def random(self, term: t.Term) -> t.Term:
         """Arithmetic in an event. On discrete variables it has no parameters, so a stray name is a misspelling."""
+        _refuse_unknown_functions(term)
         resolved = self.value(term)
         names = variables_in(resolved)
         for part in subterms(resolved):
@@ -263,6 +267,12 @@ class _Resolver:
             if isinstance(event, t.Is) and span.base in self.network.templates and spelling not in (None, ("",)):
                 states[spelling] = event.state
         return t.Logic("and", tuple(events)) if len(events) > 1 else events[0]
+
+
+def _refuse_unknown_functions(term: t.Term) -> None:
+    for part in subterms(term):
+        if isinstance(part, t.Factor):
+            raise SymbnError(f"unknown function {part.name}{did_you_mean(part.name, FUNCTIONS)}")
 
 
 def _has_span(term: t.Term) -> bool:

@@ -19,7 +19,7 @@ from symbn.syntax.statements import Assign
 from symbn.terms.names import name_text
 from symbn.terms.numerals import as_fraction
 from symbn.terms.text import text
-from symbn.terms.types import ZERO, Compare, Is, Prob, Symbol, Term, Var
+from symbn.terms.types import ZERO, Compare, Is, Items, Prob, Symbol, Term, Var, Vector
 
 
 def mention(event: Term) -> tuple[str, Term | None]:
@@ -138,6 +138,11 @@ def read_table(
     rows: dict[Cell, _Row] = {}
     for statement in statements:
         with located(statement.place):
+            if statement.given and not parents:
+                raise SymbnError(
+                    f"{name_text(node.name)} already has a table with no condition, and a variable has only one; "
+                    "a question starts with `?`"
+                )
             row = rows.setdefault(cell_of(statement.given, parents), _Row(normalise))
             for position, term in stated_entries(node, statement, declared).items():
                 row.state(position, term, statement.place)
@@ -169,7 +174,9 @@ def stated_entries(node: Node, statement: Assign, declared: bool = True) -> Mapp
         )
     if count != len(node.states):
         advice = f"for one entry, name its state, as in P({text(Is(node.name, node.states[-1]))})"
-        if count > 1:
+        if isinstance(statement.values[0], Items | Vector):
+            advice = "write its entries with no brackets"
+        elif count > 1:
             advice = "write decimals with a point" if declared else f"declare its states, as in `{name}: a, b, c`"
         raise SymbnError(f"{name} has {len(node.states)} states, but this row gives {count}; {advice}")
     return dict(enumerate(statement.values))

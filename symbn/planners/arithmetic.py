@@ -101,6 +101,8 @@ def quantities_in(network: Network, line: Term) -> list[Term]:
 
 
 def _applies(network: Network, term: Term) -> bool:
+    if isinstance(term, Symbol) and term.name in COMMANDS:
+        raise SymbnError(f"`{term.name}` stops short: say what it is about")
     if isinstance(term, Symbol):
         raise SymbnError(f"`{term.name}` is not a question{did_you_mean(term.name, COMMANDS)}")
     return is_operation(term)

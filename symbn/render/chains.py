@@ -17,6 +17,7 @@ from symbn.exact.figures import (
 )
 from symbn.exact.values import is_arithmetic
 from symbn.proof.derivation import Lemma, Step
+from symbn.proof.matching import unordered
 from symbn.prose import Block, Cite, Equations, Grid, Paragraph, Prose, Row, counted, joined
 from symbn.render.notation import numbers_respelt
 from symbn.render.style import Style
@@ -144,8 +145,10 @@ def _rows(left: Term, lines: list[tuple[Term, Prose]], is_answer: bool, style: S
 
 
 def _is_respelling(before: Term, after: Term) -> bool:
-    """Whether only the way of writing a number changed. A division that is carried out is a step."""
+    """Whether only the spelling of a number or the order of terms changed. A division that is carried out is a step."""
     value = as_fraction(after)
+    if value is None and _is_short(before) and _is_short(after) and is_arithmetic(before):
+        return unordered(before) == unordered(after)
     return value is not None and as_fraction(before) == value and not isinstance(before, Div)
 
 

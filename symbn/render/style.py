@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symbn.errors import SymbnError, did_you_mean, listed, located, shortened
+from symbn.exact.values import parameters_of
 from symbn.model.network import Network
 from symbn.prose import Detail
 from symbn.syntax.parser import parse_statement
@@ -50,7 +51,9 @@ class Style:
 
 def style_of(network: Network, notations: Iterable[str] = ()) -> Style:
     """The model's own `notation` lines, and then these, which overrule them."""
-    style = Style()
+    # With a parameter p, `p(1 - p)` would read as a probability.
+    clashes = "p" in network or any("p" in parameters_of(value) for value in network.non_negative)
+    style = Style(probability="P" if clashes else "p")
     for directive in network.directives:
         if directive.keyword == "notation":
             with located(directive.place):

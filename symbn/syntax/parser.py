@@ -37,6 +37,24 @@ _LABEL = re.compile(r'\s*(?:"(?:[^"]|"")*"|[“„][^”“]*[”“])\s*:')
 _BLANK = " \t\u00a0\u200b\ufeff"
 
 
+_SIGN = r"(_\|_|⊥|⫫)"
+_ADVICE = (
+    (_SIGN, _SIGN, "put `;` between the premises of an implication, and ask other claims one by one"),
+    ("", rf"_\|+_|\{{.*{_SIGN}", "write a claim as A, B _|_ C | D"),
+    (_SIGN, r"\{", "write a claim as A, B _|_ C | D"),
+    (r"\(", r"&+\s|[∩∪]", "join events with a comma, `and` or `or`"),
+    (r"[(,|]$", r"[!~]\w", "negate an event with `not`"),
+    ("", r"\d*\.\.\d", "a range stands only in an index, as in X[1..3]; list states one by one"),
+    (r"^[^(]*$", r"--\s|<->|,.*(->|<-|→)", "edges join single variables, as in a -> c <- b"),
+    (r"^[^(]*(->|<-|→)[^(]*$", ",", "edges join single variables, as in a -> c <- b"),
+    (r":$", r"[{\[(]", "list the states with no brackets, as in X: a, b, c"),
+    (r"^P\(.*\)\s*=", ";", "each statement has a line of its own"),
+    (r"\)\s*=.*\d$", r"\d*\.\d", "put commas between the entries of a row, and * in a product"),
+    (r"^(equivalent|bayes)\b.*-$", ">", "write a graph as [a][b|a][c|a:b]"),
+)
+"""Common slips: what has been read, what comes next, and what to say."""
+
+
 @cache
 def _lark() -> Lark:
     grammar = resources.files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
@@ -116,7 +134,18 @@ def _parse(line: str, starts: tuple[str, ...], keywords: tuple[str, ...]) -> Any
         if len(line) > 60:
             limits.NESTING.check(max(map(depth, _terms_in(parsed)), default=0), "this line")
         return parsed
-    raise SymbnError(_complaint(line, max(failures), keywords))
+    cause = _complaint(line, max(failures), keywords)
+    if starts == ("statement",) and _reads_as_question(line):
+        cause += "; a question starts with `?`"
+    raise SymbnError(cause)
+
+
+def _reads_as_question(line: str) -> bool:
+    try:
+        parse_question(line)
+    except SymbnError:
+        return False
+    return True
 
 
 def _terms_in(parsed: Any) -> Iterator[Term]:
@@ -142,6 +171,9 @@ def _complaint(line: str, position: int, keywords: tuple[str, ...]) -> str:
         return f"{cause}: it holds the invisible character U+{ord(rest[0]):04X}"
     if rest[0] in '"“':
         return cause + ("; the quotation mark is never closed" if line.count('"') % 2 else "")
+    for left, right, advice in _ADVICE:
+        if re.search(left, before[-200:]) and re.match(right, rest):
+            return f"{cause}; {advice}"
     word = _first_word(before)
     if re.fullmatch(r'\w+(\s+".*")?', before) and word not in keywords and (offer := did_you_mean(word, keywords)):
         return cause + offer

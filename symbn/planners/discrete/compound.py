@@ -10,7 +10,7 @@ from symbn.planners.proof import Draft
 from symbn.proof.derivation import Lemma
 from symbn.proof.rules.events import compound_events, favourable_cases, opposite
 from symbn.terms.binding import free_variables
-from symbn.terms.types import Compare, Is, Logic, Not, Prob, Term
+from symbn.terms.types import Compare, In, Is, Logic, Not, Prob, Term
 from symbn.terms.walk import variables_in
 
 _MOST_CASES_SEARCHED = 10_000
@@ -31,7 +31,12 @@ def joint_of_compound_events(draft: Draft) -> Lemma | None:
         return put_together(draft)
     if size(network, variables_in(*compound)) > _MOST_CASES_SEARCHED:
         return None
-    if len(favourable_cases(network, line.events)) > (MOST_TERMS if direct else _MOST_CASES_WITH_LEMMAS):
+    favourable = len(favourable_cases(network, line.events))
+    if not direct and len(line.events) == 1 and isinstance(compound[0], Compare | In):
+        unfavourable = size(network, names) - favourable
+        if 0 < unfavourable < min(favourable - 1, _MOST_CASES_WITH_LEMMAS):
+            return put_together(draft.apply("complement", compound[0]))
+    if favourable > (MOST_TERMS if direct else _MOST_CASES_WITH_LEMMAS):
         return None
     draft.apply("cases").attempt("factorise")
     return put_together(draft)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from symbn.engine.discrete import impossible
 from symbn.engine.elimination import witness
@@ -36,6 +36,8 @@ from symbn.terms.walk import at, outermost, subterms, variables_in
 _MOST_FACTORS_IN_CHAIN_RULE = 4
 _MOST_FACTORS_IN_FRACTION = 6
 _MOST_NUMBERS_IN_FRACTION = 8
+_LONGEST_DENOMINATOR = 70
+_LONGEST_WITH_BARREN_VARIABLES = 36
 _MOST_CASES_NORMALISED = 16
 _MOST_EFFECTS_IN_A_LIKELIHOOD = 2
 _MOST_TERMS_AFTER_A_LIKELIHOOD = 6
@@ -88,6 +90,7 @@ def _through_the_joint(draft: Draft, line: Prob, route: str | None) -> Lemma:
     small = size(network, list(summed)) * (1 if network.joint else len(factors)) <= _MOST_NUMBERS_IN_FRACTION
     small = small and len(summed) + len(line.given) <= _MOST_FACTORS_IN_FRACTION
     small = small and len(_effects(network, line)) <= _MOST_EFFECTS_IN_A_LIKELIHOOD
+    small = small and _printed_length(network, line, hidden_ancestors(network, line)) <= _LONGEST_DENOMINATOR
     if route is None:
         route = "joint" if network.bare or (small and not free_variables(line)) else "normalising"
     if route in ("joint", "bayes") and not compound_events(line.given):
@@ -95,6 +98,15 @@ def _through_the_joint(draft: Draft, line: Prob, route: str | None) -> Lemma:
     if size(network, targets) > _MOST_CASES_NORMALISED and not free_variables(line):
         return as_quotient(draft)
     return _by_normalising(draft, targets)
+
+
+def _printed_length(network: Network, line: Term, others: Iterable[str]) -> int:
+    """In characters, of the product of the tables of the line's variables and these others."""
+    if network.joint or not isinstance(line, Prob):
+        return 0
+    spelt = {name: text(event) for event in line.given for name in variables_in(event)}
+    families = ([name, *network.parents(name)] for name in {*variables_in(line), *others})
+    return sum(2 + sum(1 + len(spelt.get(name, name)) for name in family) for family in families)
 
 
 def has_clashing_variable(line: Prob) -> bool:
@@ -220,6 +232,7 @@ def _by_joint(draft: Draft, targets: Sequence[str]) -> Lemma:
     network = draft.proof.network
     draft.apply("conditional", detail=Detail.FULL)
     everything = draft.start == draft.proof.goal and len(network.nodes) <= _MOST_FACTORS_IN_FRACTION - 1
+    everything = everything and (_printed_length(network, draft.start, network.nodes) <= _LONGEST_WITH_BARREN_VARIABLES)
     sum_over_rest(draft, (0,), everything=everything)
     sum_over_rest(draft, (1,), first=targets, everything=everything)
     draft.show_line().attempt("factorise", detail=Detail.BRIEF)

@@ -18,11 +18,11 @@ from symbn.planners.discrete.sums import drop_barren
 from symbn.planners.independence.explain import named
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.contingency import Sides
-from symbn.proof.derivation import Lemma
+from symbn.proof.derivation import Lemma, Shown
 from symbn.proof.matching import unordered
-from symbn.prose import Cite, Detail, Prose, joined
+from symbn.prose import Cite, Detail, Prose
 from symbn.terms.types import ZERO, Compare, Prob, Sum, Term, Var, as_vars, product_of, summed_over
-from symbn.terms.walk import Path, at
+from symbn.terms.walk import Path, at, subterms
 
 _MOST_VARIABLES_ALL_SHOWN = 5
 _MOST_FACTORS_WHERE_IT_STOPS = 7
@@ -53,13 +53,28 @@ def prove_factorisation(proof: Proof, claim: Claim) -> Lemma:
         )
     else:
         proof.say(*_caveats(proof.network, claim), "Algebraically,")
+    first = len(proof.page.outline)
     with nullcontext() if _fits(claim.variables) else proof.aside():
-        if not claim.given:
-            return _unconditional(graph, claim, left, right, shown)
-        for lower, upper in ((left, right), (right, left)):
-            if shown and set(lower.owners).isdisjoint(claim.given):
-                return _one_side_below(graph, claim, lower, upper)
-        return _by_two_factors(graph, claim, left, right, shown)
+        lemma = _factorised(graph, claim, left, right, shown)
+    _note_integrals(proof, first)
+    return lemma
+
+
+def _factorised(graph: Proof, claim: Claim, left: _Group, right: _Group, shown: bool) -> Lemma:
+    if not claim.given:
+        return _unconditional(graph, claim, left, right, shown)
+    for lower, upper in ((left, right), (right, left)):
+        if shown and set(lower.owners).isdisjoint(claim.given):
+            return _one_side_below(graph, claim, lower, upper)
+    return _by_two_factors(graph, claim, left, right, shown)
+
+
+def _note_integrals(proof: Proof, first: int) -> None:
+    """If a line on the page since this place sums over a continuous variable."""
+    steps = (step for item in proof.page.outline[first:] if isinstance(item, Shown) for step in item.lemma.steps)
+    sums = (part for step in steps for part in subterms(step.result) if isinstance(part, Sum))
+    if any(proof.network.node(name).continuous for total in sums for name in total.variables):
+        proof.say("Here a sum over a continuous variable stands for an integral.")
 
 
 def show_where_it_stops(proof: Proof, claim: Claim) -> None:
@@ -242,12 +257,7 @@ def _fits(names: Sequence[str]) -> bool:
 
 
 def _caveats(network: Network, claim: Claim) -> Prose:
-    nodes = [network.node(name) for name in network.ancestors(claim.variables)]
-    notes: list[Prose] = []
-    if any(node.continuous for node in nodes):
-        notes.append(("Below, a sum over a continuous variable stands for an integral. ",))
     laws = [network.node(name).law for name in network.ancestors(claim.given)]
-    if any(isinstance(law, DiscreteLaw) and not law.positive for law in laws):
-        possible = Compare("!=", Prob(as_vars(claim.given)), ZERO)
-        notes.append(("The claim concerns only the states with ", possible, ". "))
-    return joined(notes, "", "")
+    if not any(isinstance(law, DiscreteLaw) and not law.positive for law in laws):
+        return ()
+    return ("The claim concerns only the states with ", Compare("!=", Prob(as_vars(claim.given)), ZERO), ". ")

@@ -65,7 +65,9 @@ def show_counterexample(proof: Proof, claim: Claim) -> list[Lemma]:
         proof.say("For a counterexample, ", *_recipe(example), *_what_is_left_out(proof.network, example), ".")
     within = proof.within(example)
     if len(example.nodes) <= _MOST_TABLES_WORKED:
-        return show_cell(within, claim, cell)
+        lemmas = show_cell(within, claim, cell)
+        proof.say("The two differ, so the claim fails in this network.")
+        return lemmas
     with proof.aside():
         lemmas = show_cell(within, claim, cell)
     joint = within.chain(cell.joint).apply("cite", lemmas=lemmas[:1]).line
@@ -73,6 +75,8 @@ def show_counterexample(proof: Proof, claim: Claim) -> list[Lemma]:
     proof.say("Then ", *mismatch(cell, joint, margins), ".")
     if len(claim.left) + len(claim.right) > 2:
         proof.say("What fails for these two variables fails for the sets.")
+    else:
+        proof.say("So the claim fails in this network.")
     return lemmas
 
 

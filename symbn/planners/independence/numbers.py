@@ -26,6 +26,7 @@ from symbn.terms.types import ZERO, Add, Compare, Mul, Neg, Prob, State, Term, V
 from symbn.terms.walk import symbols_in, variables_in
 
 _MOST_CELLS_SUMMED = 9
+_MOST_STATES_NAMED = 3
 _MOST_ROWS_SHOWN = 36
 _LONGEST_NUMBER = 16
 _LONGEST_TABLE_ENTRY = 48
@@ -40,8 +41,15 @@ def show_cell(proof: Proof, claim: Claim, cell: Sides) -> list[Lemma]:
         proof.say("It is enough to look at ", *named([*left, *right]), ": if they are dependent, so are the sets.")
     table = None
     if cells(proof.network, [*left, *right]) <= _MOST_CELLS_SUMMED:
-        table = proof.derive(Prob(as_vars([*left, *right]), cell.given), "The joint distribution is")
-        proof.say("Summing ", Cite(table.number), " gives the margins:")
+        term = Prob(as_vars([*left, *right]), cell.given)
+        earlier = proof.known(term)
+        lead = ("Given ", *joined(cell.given), ", their") if 0 < len(cell.given) <= _MOST_STATES_NAMED else ("The",)
+        table = (
+            joint_lemma(proof, [*left, *right])
+            if not cell.given
+            else proof.derive(term, *lead, " joint distribution is")
+        )
+        proof.say("Summing ", Cite(table.number) if earlier else "the table", " gives the margins:")
     joint = table or proof.derive(cell.joint, "First,")
     first, second = (_margin(proof, *margin, table) for margin in ((cell.first, right), (cell.second, left)))
     product = proof.chain(cell.product).apply("cite", lemmas=[first, second], detail=Detail.BRIEF)
@@ -159,7 +167,8 @@ def _negated(condition: Term) -> Term:
     if isinstance(condition.left, Add) and condition.right == ZERO:
         added = [part for part in condition.left.terms if not isinstance(part, Neg)]
         taken = [part.operand for part in condition.left.terms if isinstance(part, Neg)]
-        return Compare("=", sum_of(added), sum_of(taken))
+        sides = sorted(map(sum_of, (added, taken)), key=lambda side: not symbols_in(side))
+        return Compare("=", *sides)
     return replace(condition, relation="=")
 
 

@@ -31,6 +31,8 @@ from symbn.terms.types import (
 )
 from symbn.terms.walk import variables_in
 
+_OPPOSITE_ORDERS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
 
 def compound_events(events: Sequence[Term]) -> tuple[Term, ...]:
     return tuple(event for event in events if not isinstance(event, Is | Var))
@@ -56,6 +58,8 @@ def opposite(event: Term) -> Term:
             return Compare("!=", Var(variable), State(state))
         case Compare("!=", Var(variable), State(state)):
             return Is(variable, state)
+        case Compare(relation, left, right) if relation in _OPPOSITE_ORDERS:
+            return Compare(_OPPOSITE_ORDERS[relation], left, right)
     return Not(event)
 
 

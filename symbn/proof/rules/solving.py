@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 from symbn.errors import SymbnError, shortened
+from symbn.exact.ranges import sign_within
 from symbn.exact.values import is_arithmetic, value_of
 from symbn.exact.writing import term_of
 from symbn.model.network import Network
@@ -11,8 +14,8 @@ from symbn.proof.rules.numbers import with_numbers
 from symbn.prose import Paragraph, Prose
 from symbn.terms.numerals import fraction_term
 from symbn.terms.text import text
-from symbn.terms.types import ZERO, Call, Compare, Logic, Phrase, Symbol, Term
-from symbn.terms.walk import subterms
+from symbn.terms.types import ZERO, Call, Compare, Div, Logic, Phrase, Symbol, Term
+from symbn.terms.walk import subterms, symbols_in
 
 
 def equation_and_unknown(question: Term) -> tuple[Compare, str]:
@@ -47,11 +50,24 @@ def solve_for(use: Use) -> Rewrite:
         equation.relation, difference, unknown, use.network.non_negative, excluded, use.network.ranges
     )
     use.conditions += solved.conditions
-    stated, moved = Compare(equation.relation, left, right), Compare(equation.relation, term_of(difference), ZERO)
-    again = () if moved == stated or not _is_rational(moved) else (", that is, ", moved)
-    return Rewrite(
-        solved.term, exhibits=(Paragraph(("So we need ", stated, *again, ".", *_valid_range(use.network, unknown))),)
-    )
+    stated = Compare(equation.relation, left, right)
+    working = ("we need ", stated, *_simplified(use, stated, term_of(difference)), ".")
+    return Rewrite(solved.term, exhibits=(Paragraph((*working, *_valid_range(use.network, unknown))),))
+
+
+def _simplified(use: Use, stated: Compare, difference: Term) -> Prose:
+    """With everything on the left, and without a denominator that makes no difference."""
+    if not _is_rational(difference):
+        return ()
+    reason = ""
+    if isinstance(difference, Div) and symbols_in(difference.numerator):
+        below = value_of(difference.denominator)
+        if stated.relation in ("=", "!=") or isinstance(below, Fraction):
+            difference = difference.numerator
+        elif (steady := sign_within(below.atoms, below.top, use.network.ranges)) and steady.sign > 0:
+            difference, reason = difference.numerator, ", after multiplying by a positive denominator"
+    moved = Compare(stated.relation, difference, ZERO)
+    return () if moved == stated else (", that is, ", moved, reason)
 
 
 def _is_rational(term: Term) -> bool:
