@@ -40,6 +40,7 @@ def only_fault(model, work):
         (FUEL, "P(F=0) < P(F=0 | G=0, B=0) = 1/9 ≤ P(F=0 | G=0) ≈ 0.26"),
         (FUEL, "P(G=0 | do(F=0)) = 0.81"),
         (FUEL, "P(F=0 | G=0) = alpha * P(G=0 | F=0)P(F=0)\nP(B=0, F=0) = 0.1 P(B=0) = (0.1)(0.1)"),
+        (GAUSSIAN, "log(P(x, y)) = log(P(x)) + log(P(y | x)) = -x^2/2 - (y - x)^2/2 - log(2*pi())"),
         (XOR, "X _|_ Z\nX not _|_ Z | Y"),
         (ZEROS, "P(B) = sum(A: P(A | B) * P(B)) = sum(A: P(A, B) / P(A) * P(A))\nP(B=1 | A=0) = 0.3"),
         (SYMBOLIC, "P(A=1 | B=1) = p / (p + 2*q*(1 - p))\nP(A=1, B=1) <= p"),

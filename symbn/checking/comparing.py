@@ -132,7 +132,7 @@ def _equal(here: Difference) -> Outcome:
     gap = here.left - here.right
     if isinstance(gap, Fraction) or all(isinstance(item, Symbol) for item in gap.used_atoms()):
         return Outcome(False, True, here)
-    names = parameters_of(gap)
+    names = parameters_of(here.left) + parameters_of(here.right)
     points = trials.parameter_points(here.world.network, names, _EQUALITY_TRIALS + 2) if names else [{}]
     pairs = [(trials.at_point(here.left, point), trials.at_point(here.right, point)) for point in points]
     agreeing = [_all_but_equal(left, right) for left, right in pairs if left is not None and right is not None]

@@ -33,6 +33,8 @@ _MOST_PARTS = 600
 def likely_slip(examiner: Examiner, start: t.Term, previous: t.Term, line: t.Term) -> Slip | None:
     if sum(1 for _ in subterms(line)) > _MOST_PARTS:
         return None
+    if any(examiner.network.node(name).continuous for name in variables_in(start, line)):
+        return None  # each try would compare densities, which is slow
     with suppress(SymbnError):
         world = examiner.world_for(start, previous, line)
         search = _Search(world.network, start, previous, line)
