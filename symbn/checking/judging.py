@@ -77,7 +77,8 @@ class _Judge:
                 if side.relation not in _KEEP_THE_START:
                     start = previous = None
                 continue
-            if last.fault and side.inline and _is_a_condition(last.fault):
+            bounds = relation not in _KEEP_THE_START and _bounds_a_parameter(before.term, now.term)
+            if last.fault and (bounds or (side.inline and _is_a_condition(last.fault))):
                 side = replace(side, tentative=True)
             if last.fault and first is None:
                 first = side, _explained(steps, last, before.term, previous.term, now.term)
@@ -272,6 +273,13 @@ def _explained(steps: Steps, ruling: Ruling, start: t.Term, previous: t.Term, li
 def _has_numbers(*terms: t.Term) -> bool:
     leaves = (part for term in terms for _, part in outermost(term, lambda part: isinstance(part, t.Number | t.Prob)))
     return any(isinstance(part, t.Number) and part != t.ONE for part in leaves) or any(map(is_arithmetic, terms))
+
+
+def _bounds_a_parameter(*sides: t.Term) -> bool:
+    """`1/10 < r` says which values are meant, and not that every value is such."""
+    return any(isinstance(side, t.Symbol) for side in sides) and any(
+        is_arithmetic(side) and not symbols_in(side) for side in sides
+    )
 
 
 def _is_a_condition(fault: Fault) -> bool:
