@@ -81,3 +81,22 @@ def test_an_isotropic_covariance_is_inverted_as_a_number():
     words = page(source, "precision(w | t=t0)")
     assert "= alpha*identity(M) + beta*transpose(Phi)*Phi" in words
     assert "det(" not in words.partition("provided")[2]
+
+
+def test_the_likelihood_is_a_product_of_predictions():
+    solution = symbn.solve(symbn.parse(TRACKER), "density(y[1]=1, y[2]=3, y[4]=2)")
+    symbn.verify(solution.json())
+    assert "This is the Kalman filter" in str(solution)
+    times, seen = (1, 2, 4), sympy.Matrix([1, 3, 2])
+    spread = sympy.Matrix([[1 + 2 * min(i, j) + (i == j) for j in times] for i in times])
+    expected = sympy.exp(-(seen.T * spread.inv() * seen)[0] / 2) / sympy.sqrt((2 * sympy.pi) ** 3 * spread.det())
+    assert sympy.simplify(solution.answer / expected) == 1
+
+
+def test_densities_and_correlations_with_symbolic_variances():
+    model = symbn.parse("a ~ N(0, s)\nb ~ N(w*a, v)")
+    solution = symbn.solve(model, "density(b=1)", "Cov(a, b)/(sqrt(Var(a))*sqrt(Var(b)))")
+    symbn.verify(solution.json())
+    density, correlation = (answer.subs({"s": 1, "w": 2, "v": 5}) for answer in solution.answers)
+    assert sympy.simplify(density * sympy.sqrt(18 * sympy.pi)) == sympy.exp(sympy.Rational(-1, 18))
+    assert correlation == sympy.Rational(2, 3)

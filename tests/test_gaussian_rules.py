@@ -39,6 +39,8 @@ def step(source, start, rule, *arguments, citing=()):
         (CHAIN, "partitioned_gaussian", ["E(a | b=1, c=2)", "b=1"], ["E(a | b=1, c > 2)", "b=1"]),
         (CHAIN, "gaussian_smoothing", ["E(a | c=1)", "b", "c=1"], ["E(a | d=1)", "b", "d=1"]),
         (CHAIN, "observed_value", ["E(a | a=1)"], ["E(k | k=4)"]),
+        (CHAIN, "prediction_errors", ["density(a=1, b=2)"], ["density(a=1, b > 2)"]),
+        (CHAIN, "prediction_errors", ["density(a=1, b=2 | c=0)"], ["density(a=1, b)"]),
         (CHAIN, "log_factorisation", ["log(P(a, b))"], ["log(P(b, c))"]),
         (CHAIN, "sum_of_squares", ["log(P(c | b))"], ["log(P(c | a))"]),
         (CHAIN, "read_precision", ["precision(a, b)"], ["precision(b, c)"]),

@@ -148,6 +148,11 @@ def sqrt(value: Value) -> Value:
     if sign(value) == -1:
         raise UndefinedError(f"sqrt({shortened(text(expanded_term(value)))}) is not a real number")
     if isinstance(value, Ratio):
+        # sqrt(2*pi()*v) has to be the same as sqrt(2*pi())*sqrt(v).
+        if (pi := Call("pi", ())) in value.used_atoms() and value != atom(pi):
+            for rest, scale in ((value / atom(pi), 1), (value * atom(pi), -1)):
+                if isinstance(rest, Fraction) or pi not in rest.used_atoms():
+                    return sqrt(rest) * sqrt(atom(pi)) ** scale
         content = Fraction(int(value.top.content()), int(value.bottom.content()))
         return sqrt(content) * atom(Call("sqrt", (expanded_term(value / content),)))
     if value == 0:

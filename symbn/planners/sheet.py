@@ -110,7 +110,10 @@ def _conclusion(proof: Proof, kind: Kind, question: Question) -> Lemma:
 
 def _agree(derived: Term, computed: Value | Term) -> bool:
     if not isinstance(computed, Term):
-        return is_arithmetic(derived) and same(value_of(derived), computed)
+        if not is_arithmetic(derived):
+            return False
+        # Writing a value joins its square roots, so that sqrt(a)*sqrt(b) reads back as sqrt(a*b).
+        return same(value := value_of(derived), computed) or same(value, value_of(term_of(computed)))
     if derived == computed or text(derived) == text(computed):
         return True
     if is_arithmetic(computed):

@@ -260,3 +260,10 @@ def test_a_parent_of_every_step_is_not_called_isolated():
     page = words("C: K states\nC -> x[i]\nz[i]: 0, 1", "parameters of C, x[1..D] unshared")
     assert "No edge meets z[i]." in page
     assert "K - 1 + D*K." in page
+
+
+def test_the_trellis_follows_the_digits_setting():
+    question = f"argmax P(X[1..14] | Y[1..14]=({', '.join(['umbrella'] * 14)}))"
+    # The best weight is 0.45 * 0.63^13.
+    assert "≈ 0.0011083 " in words(UMBRELLA, question)
+    assert f"≈ {0.45 * 0.63**13:.8g} " in str(symbn.solve(symbn.parse(UMBRELLA), question, notation="digits=6"))

@@ -8,7 +8,7 @@ from symbn.model.gaussian_system import system_of
 from symbn.model.network import Network
 from symbn.planners.gaussian.entries import conclude, work_out
 from symbn.planners.gaussian.forms import has_matrix_symbols, size
-from symbn.planners.gaussian.kalman import by_kalman_filter
+from symbn.planners.gaussian.kalman import by_kalman_filter, likelihood_by_kalman_filter
 from symbn.planners.gaussian.openings import moments_in
 from symbn.planners.gaussian.wording import is_first_time
 from symbn.planners.proof import Draft, Proof
@@ -50,7 +50,7 @@ def derive_distribution(proof: Proof, term: Term) -> Lemma:
     events, given = checked_sides(proof.network, term)
     draft = proof.chain(term)
     if not are_distinct_variables(events):
-        return _at_a_point(draft)
+        return _at_a_point(draft, events, given)
     if term == proof.goal and is_first_time(proof, "jointly Gaussian"):
         proof.say(
             "Everything here is linear in Gaussian noises, so the distribution is Gaussian too, and is fixed by its "
@@ -90,8 +90,10 @@ def _has_squares(proof: Proof, events: tuple[Term, ...], given: tuple[Term, ...]
     return True
 
 
-def _at_a_point(draft: Draft) -> Lemma:
+def _at_a_point(draft: Draft, events: tuple[Term, ...], given: tuple[Term, ...]) -> Lemma:
     proof = draft.proof
+    if not given and (filtered := likelihood_by_kalman_filter(draft, events)):
+        return filtered
     draft.apply("gaussian_density")
     lemmas = work_out(proof, moments_in(draft.line))
     _require_a_density(proof, draft.line)
@@ -119,8 +121,9 @@ def _require_a_density(proof: Proof, line: Term) -> None:
 
 def derive_log_density(proof: Proof, term: Term) -> Lemma:
     (inner,), draft = term.children(), proof.chain(term)
-    if not _has_squares(proof, *checked_sides(proof.network, inner)):
-        return _at_a_point(draft)
+    sides = checked_sides(proof.network, inner)
+    if not _has_squares(proof, *sides):
+        return _at_a_point(draft, *sides)
     proof.say("The log density is a sum of squares, one for each variable's noise:")
     return draft.apply("log_factorisation").apply("sum_of_squares").finish()
 

@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 from symbn import limits
 from symbn.model.gaussian_system import System, system_of
+from symbn.model.matrix_symbols import matrix_symbols
 from symbn.planners.gaussian.entries import conclude, work_out
 from symbn.planners.gaussian.forms import is_readable
 from symbn.planners.gaussian.openings import by_definition, is_filtered, moments_in, still_varies
-from symbn.planners.gaussian.time_steps import Entry, show_time_steps, with_names
+from symbn.planners.gaussian.time_steps import Entry, show_time_steps, table_by_time, with_names
 from symbn.planners.gaussian.wording import explain_noise, is_first_time
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
@@ -77,9 +78,6 @@ def by_kalman_filter(draft: Draft) -> Lemma | None:
     proof, wanted = draft.proof, moments_in(draft.line)
     term = wanted[0]
     assert isinstance(term, Call)
-    if is_filtered(proof.network, term.given):
-        # Every line repeats the observations so far.
-        limits.DERIVATION.check(100 * len(term.given) ** 2, "a worked Kalman filter (--answers has no such limit)")
     kalman = _recognised(proof, term)
     if kalman is None:
         _predict_for_a_sensor(proof, wanted)
@@ -88,6 +86,50 @@ def by_kalman_filter(draft: Draft) -> Lemma | None:
     smoothed = range(time, max(kalman.seen))
     if not all(still_varies(kalman.system, kalman.at(step + 1), kalman.until(step)) for step in smoothed):
         return None
+    names, lemmas = _run(proof, kalman, time)
+    proof.say("From ", *joined(names[part] for part in wanted), ",")
+    draft.apply("cite", lemmas=[lemmas[part] for part in wanted], explained=False)
+    if not is_readable(draft.line, True):
+        proof.say("the answer follows, but written out it is too long to print.")
+    return draft.finish(show=is_readable(draft.line, True))
+
+
+def likelihood_by_kalman_filter(draft: Draft, events: tuple[Term, ...]) -> Lemma | None:
+    """Finish a chain about the density of a scalar sensor's values, or its log; None for any other."""
+    proof, sensors = draft.proof, variables_in(*events)
+    if matrix_symbols(proof.network.directives):
+        return None
+    if len(sensors) < 2 or len(parents := proof.network.parents(sensors[-1])) != 1:
+        return None
+    kalman = _recognised(proof, Call("E", as_vars(parents), events))
+    if kalman is None or not draft.attempt("prediction_errors", detail=Detail.NEVER):
+        return None
+    _run(proof, kalman, max(kalman.seen))
+    with proof.aside():
+        known = {lemma.start: lemma for lemma in work_out(proof, moments_in(draft.line))}
+    sensor, counter = Var(indexed(kalman.sensor, kalman.counter)), kalman.counter
+    past = (Span(kalman.sensor, str(proof.network.first_index(kalman.sensor)), f"{counter}-1"),)
+    header = (Symbol(counter), sensor, *(Call(name, (sensor,), past) for name in ("E", "Var")))
+    rows = {
+        time: [
+            event.children()[1],
+            *(known[Call(name, event.children()[:1], kalman.until(time - 1))].end for name in ("E", "Var")),
+        ]
+        for time, event in kalman.seen.items()
+    }
+    proof.say(
+        "By the product rule, the likelihood is the product of each observation's density given those before it. "
+        "Each is Gaussian, with the mean and variance that the filter predicts:"
+    )
+    proof.add(table_by_time(header, rows))
+    proof.say("Multiplying those densities,")
+    draft.apply("cite", lemmas=list(known.values()), detail=Detail.NEVER, explained=False)
+    draft.steps[0] = replace(draft.steps[0], reason=())
+    return draft.apply("matrix_arithmetic").finish()
+
+
+def _run(proof: Proof, kalman: Filter, time: int) -> tuple[dict[Term, Term], dict[Term, Lemma]]:
+    """Show the steps that lead to the state at this time. Gives each quantity's short name and its lemma."""
     formulas = _recursion(proof, kalman)
     forward = _forward(kalman, max(time, *kalman.seen))
     backward = _backward(kalman, time)
@@ -102,11 +144,7 @@ def by_kalman_filter(draft: Draft) -> Lemma | None:
     show_time_steps(proof, lead, new, values, formulas, kalman.seen)
     if backward := _not_yet_shown(proof, backward):
         _smooth(proof, kalman, backward, names, lemmas)
-    proof.say("From ", *joined(names[part] for part in wanted), ",")
-    draft.apply("cite", lemmas=[lemmas[part] for part in wanted], explained=False)
-    if not is_readable(draft.line, True):
-        proof.say("the answer follows, but written out it is too long to print.")
-    return draft.finish(show=is_readable(draft.line, True))
+    return names, lemmas
 
 
 def _predict_for_a_sensor(proof: Proof, wanted: Sequence[Term]) -> None:
@@ -128,6 +166,9 @@ def _not_yet_shown(proof: Proof, steps: Mapping[int, list[Entry]]) -> dict[int, 
 
 def _recognised(proof: Proof, term: Call) -> Filter | None:
     network, system, (target, *others) = proof.network, system_of(proof.network), term.arguments
+    if is_filtered(network, term.given):
+        # Every line repeats the observations so far.
+        limits.DERIVATION.check(100 * len(term.given) ** 2, "a worked Kalman filter (--answers has no such limit)")
     if others or not isinstance(target, Var) or not is_filtered(network, term.given) or not system.regular:
         return None
     if not all(isinstance(event, Compare) and isinstance(event.left, Var) for event in term.given):

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate, takewhile
+from operator import or_
 from typing import NamedTuple
 
 from symbn.exact.decimals import rounded
+from symbn.exact.figures import EXTRA_WORKING_DIGITS, LONGEST_IN_WORKING, readable
 from symbn.planners.gaussian.forms import is_readable
 from symbn.planners.proof import Proof
 from symbn.prose import Equations, Grid, Prose, Rounding, Row
@@ -14,7 +18,7 @@ from symbn.terms.names import indexed, split_index
 from symbn.terms.numerals import as_fraction, integer
 from symbn.terms.text import text
 from symbn.terms.types import Mul, Symbol, Term, Var, product_of
-from symbn.terms.walk import rewritten, symbols_in
+from symbn.terms.walk import rewritten, symbols_in, variables_in
 
 _MOST_STEPS_AS_EQUATIONS = 4
 _MOST_ROWS = 30
@@ -57,7 +61,7 @@ def show_time_steps(
         return
     proof.say(lead)
     if len(steps) > _MOST_STEPS_AS_EQUATIONS and not symbols_in(*values.values()):
-        proof.add(Rounding(lambda digits: [_table(steps, values, seen, digits + 1)]))
+        proof.add(_table(steps, values, seen))
         return
     for time, step in steps.items():
         rows = []
@@ -72,7 +76,7 @@ def show_time_steps(
                     () if number and step[number - 1].reason == entry.reason else (entry.reason,),
                 )
             )
-        proof.add(Equations(tuple(rows)))
+        proof.add(Rounding(partial(_rounded, rows)))
 
 
 def _working(
@@ -105,28 +109,48 @@ def _working(
     return [working]
 
 
-def _table(
-    steps: Mapping[int, Sequence[Entry]], values: Mapping[Term, Term], seen: Mapping[int, Term], digits: int
-) -> Grid:
+def _table(steps: Mapping[int, Sequence[Entry]], values: Mapping[Term, Term], seen: Mapping[int, Term]) -> Rounding:
     def stem(entry: Entry) -> str:
         assert isinstance(entry.name, Symbol)
         return split_index(entry.name.name)[0]
 
     stems = max(([stem(entry) for entry in step] for step in steps.values()), key=len)
-    sensors = [
-        split_index(variable.name)[0] for event in seen.values() if isinstance(variable := event.children()[0], Var)
-    ][:1]
-    rows: list[tuple[Prose, ...]] = []
+    sensors = [split_index(name)[0] for name in variables_in(*seen.values())][:1]
+    rows: dict[int, list[Term | None]] = {}
     for time, step in steps.items():
-        cells = {stem(entry): _figure(values[entry.name], digits) for entry in step}
-        observed = [(seen[time].children()[1],) if time in seen else () for _ in sensors]
-        rows.append(((integer(time),), *observed, *(cells.get(name, ()) for name in stems)))
-    if len(rows) > _MOST_ROWS:
-        rows[_MOST_ROWS // 3 : -_MOST_ROWS // 3] = [(("...",),) * len(rows[0])]
-    return Grid(((Symbol("t"),), *((Symbol(indexed(name, "t")),) for name in (*sensors, *stems))), tuple(rows))
+        cells = {stem(entry): values[entry.name] for entry in step}
+        rows[time] = [*(seen[time].children()[1] if time in seen else None for _ in sensors), *map(cells.get, stems)]
+    return table_by_time([Symbol("t"), *(Symbol(indexed(name, "t")) for name in (*sensors, *stems))], rows)
+
+
+def table_by_time(header: Sequence[Term], values: Mapping[int, Sequence[Term | None]]) -> Rounding:
+    def blocks(digits: int) -> list[Grid]:
+        rows: list[tuple[Prose, ...]] = [
+            ((integer(time),), *(() if value is None else _figure(value, digits + 1) for value in row))
+            for time, row in values.items()
+        ]
+        if len(rows) > _MOST_ROWS:
+            rows[_MOST_ROWS // 3 : -_MOST_ROWS // 3] = [(("...",),) * len(header)]
+        return [Grid(tuple((term,) for term in header), tuple(rows))]
+
+    return Rounding(blocks)
+
+
+def _rounded(rows: Sequence[Row], digits: int) -> list[Equations]:
+    """The equations with their long numbers cut short. Whatever follows a rounded form is not equal to it either."""
+    shown = []
+    for row in rows:
+        forms = [readable(form, LONGEST_IN_WORKING, digits + EXTRA_WORKING_DIGITS) for _, form in row.links]
+        rough = accumulate((is_rounded for _, is_rounded in forms), or_)
+        links = (("≈" if is_rough else "=", form) for is_rough, (form, _) in zip(rough, forms, strict=True))
+        shown.append(replace(row, links=tuple(links)))
+    return [Equations(tuple(shown))]
 
 
 def _figure(value: Term, digits: int) -> Prose:
+    if not is_readable(value, False):
+        return ("too long to print",)
+
     def short(part: Term) -> Term | None:
         if as_fraction(part) is None:
             return None

@@ -27,7 +27,8 @@ _MOST_NUMBERS_WORKED = 9
 class TrellisFigures:
     """The recursion, its start, and its numbers."""
 
-    def __init__(self, trellis: Trellis, objective: Objective, paths: Ties) -> None:
+    def __init__(self, trellis: Trellis, objective: Objective, paths: Ties, digits: int) -> None:
+        self.digits = digits
         self.trellis, self.stages, self.network = trellis, trellis.stages, trellis.use.network
         self.bases = [split_index(name)[0] for name in self.stages[0].variables]
         self.counter = counter_of(self.network)
@@ -103,7 +104,7 @@ class TrellisFigures:
         best = positions_of_largest(weights) if step and any(weights) else []
         return [
             *([self.working(step, state)] if worked else []),
-            figure(self.weight(step, state)),
+            figure(self.weight(step, state), self.digits),
             best_of([joined(map(State, states), ", ") for states in trellis.states], best),
             ("*",) if (step, state) in self.on_a_path else (),
         ]
@@ -118,7 +119,7 @@ class TrellisFigures:
             products.append([*(at(factor, states) for factor in inside), self.weight(step - 1, before)])
         if symbols_in(*itertools.chain(*products)):
             return ()
-        shown = [list(map(shortened_number, numbers)) for numbers in products]
+        shown = [[shortened_number(number, self.digits) for number in numbers] for numbers in products]
         outside, *candidates = (product_of(number for number, _ in numbers) for numbers in shown)
         prose: list[Inline] = ["≈ "] if any(is_rounded for _, is_rounded in itertools.chain(*shown)) else []
         prose += [outside, *[" × "] * bool(step)] if products[0] else []

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from symbn.errors import shortened
 from symbn.exact.decimals import rounded
-from symbn.exact.figures import LONGEST_IN_WORKING, readable
+from symbn.exact.figures import EXTRA_WORKING_DIGITS, LONGEST_IN_WORKING, readable
 from symbn.exact.writing import term_of
 from symbn.model.leaves import is_density_entry, normal_formula, normal_of
 from symbn.proof.rule import Use
@@ -17,8 +17,6 @@ from symbn.terms.numerals import as_fraction
 from symbn.terms.text import text
 from symbn.terms.types import Cases, Prob, Term, factors_of
 from symbn.terms.walk import symbols_in
-
-_DIGITS_SHOWN = 5
 
 
 class Numbers:
@@ -42,24 +40,24 @@ class Numbers:
         return term_of(self._use.value(normal_formula(normal_of(network, factor, states))))
 
 
-def figure(value: Term) -> Prose:
+def figure(value: Term, digits: int) -> Prose:
     """A number for a table: exact if it is short."""
-    shown, is_rounded = shortened_number(value)
+    shown, is_rounded = shortened_number(value, digits)
     return ("≈ ", shown) if is_rounded else (shown,)
 
 
-def shortened_number(value: Term) -> tuple[Term, bool]:
+def shortened_number(value: Term, digits: int) -> tuple[Term, bool]:
     """How a value is shown, and whether that is rounded."""
     if as_fraction(value) is None and not symbols_in(value):
-        return rounded(value, _DIGITS_SHOWN), True
-    return readable(value, LONGEST_IN_WORKING, _DIGITS_SHOWN)
+        return rounded(value, digits + EXTRA_WORKING_DIGITS), True
+    return readable(value, LONGEST_IN_WORKING, digits + EXTRA_WORKING_DIGITS)
 
 
-def worked_figure(product: Term, value: Term) -> Prose:
+def worked_figure(product: Term, value: Term, digits: int) -> Prose:
     """A figure after the product that gives it, if all their numbers are short."""
     numbers = (*factors_of(product), value)
-    if len(numbers) == 2 or symbols_in(product) or any(shortened_number(number)[1] for number in numbers):
-        return figure(value)
+    if len(numbers) == 2 or symbols_in(product) or any(shortened_number(number, digits)[1] for number in numbers):
+        return figure(value, digits)
     return (product, " = ", value)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from symbn.proof.rule import Rewrite, Use, rule
 from symbn.proof.rules.algebra import never_negative
 from symbn.proof.rules.argmax import objective_of, require_about, strictly_best
 from symbn.proof.rules.argmax_numbers import Numbers, best_of, figure, worked_figure
-from symbn.prose import Grid
+from symbn.prose import Grid, Prose, Rounding
 from symbn.terms.binding import Assignment, free_variables
 from symbn.terms.text import text
 from symbn.terms.types import Cases, Factor, Is, State, Sum, Term, Var, as_vars, factors_of, product_of
@@ -71,22 +71,24 @@ def maximise(use: Use) -> Rewrite:
         values.append(term_of(found[best[0]], decimal))
         if count <= _MOST_ROWS_SHOWN:
             shown = [term_of(value, decimal) for value in found] if len(options) <= _MOST_CANDIDATES_SHOWN else []
-            worked = len(options) * len(maximum.factors) <= _MOST_NUMBERS_IN_A_ROW and len(names) < 3
-            rows.append(
-                (
-                    *((State(state),) for state in states.values()),
-                    *(
-                        worked_figure(*pair) if worked else figure(pair[1])
-                        for pair in zip(products, shown, strict=False)
-                    ),
-                    figure(values[-1]),
-                    best_of([(State(state),) for state in options], best),
-                )
+            rows.append((states, list(zip(products, shown, strict=False)), values[-1], best))
+    worked = len(options) * len(maximum.factors) <= _MOST_NUMBERS_IN_A_ROW and len(names) < 3
+
+    def shown_rows(digits: int) -> Iterator[tuple[Prose, ...]]:
+        for states, candidates, value, best in rows:
+            yield (
+                *((State(state),) for state in states.values()),
+                *(worked_figure(*pair, digits) if worked else figure(pair[1], digits) for pair in candidates),
+                figure(value, digits),
+                best_of([(State(state),) for state in options], best),
             )
+
     columns = [Is(maximum.variable, state) for state in options] if len(options) <= _MOST_CANDIDATES_SHOWN else []
     header = (*((term,) for term in (*as_vars(names), *columns, maximum.head)), ("best ", Var(maximum.variable)))
     table = Cases(tuple(names), tuple(map(network.states, names)), tuple(values)) if names else values[0]
-    return Rewrite(table, exhibits=(Grid(header, tuple(rows)),) if rows else ())
+    return Rewrite(
+        table, exhibits=(Rounding(lambda digits: [Grid(header, tuple(shown_rows(digits)))]),) if rows else ()
+    )
 
 
 @rule()

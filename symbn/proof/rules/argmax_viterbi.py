@@ -11,6 +11,7 @@ from symbn.proof.rules.algebra import never_negative
 from symbn.proof.rules.argmax import Objective, objective_of, require_about
 from symbn.proof.rules.argmax_figures import TrellisFigures
 from symbn.proof.rules.argmax_trellis import Stage, Trellis, run_of_steps
+from symbn.prose import Rounding
 from symbn.terms.binding import free_variables
 from symbn.terms.types import Factor, Sum, Term, factors_of
 from symbn.terms.walk import variables_in
@@ -28,8 +29,8 @@ def viterbi(use: Use) -> Rewrite:
     trellis = Trellis(use, _stages(use, objective, factors_of(use.lemmas[0].end)))
     paths = trellis.best_paths()
     ties = paths.spread([name for stage in trellis.stages for name in stage.variables], trellis.states)
-    exhibits = TrellisFigures(trellis, objective, paths).blocks()
-    return Rewrite(ties.term(use.network, objective.targets), exhibits=tuple(exhibits))
+    figures = Rounding(lambda digits: TrellisFigures(trellis, objective, paths, digits).blocks())
+    return Rewrite(ties.term(use.network, objective.targets), exhibits=(figures,))
 
 
 def _stages(use: Use, objective: Objective, factors: Sequence[Term]) -> list[Stage]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from symbn.exact.quantities import inverted, quantity_of
-from symbn.exact.shapes import vector_of, zero_term
+from symbn.exact.shapes import is_constant, vector_of, zero_term
 from symbn.model.gaussian_system import System, is_gaussian, system_of
 from symbn.model.intervention import has_intervention
 from symbn.model.linear import Summand
@@ -116,6 +116,30 @@ def gaussian_integral(use: Use) -> Rewrite:
     events, _ = _distribution(use, Prob(use.arguments))
     use.require(use.term == _integral(use.network, variables_in(*events)), "this is not their marginal")
     return Rewrite(_normal(events, ()), ("a marginal of a Gaussian",))
+
+
+@rule()
+def prediction_errors(use: Use) -> Rewrite:
+    """density(x=a, y=b) = density(x=a) * density(y=b | x=a), written out as one Gaussian formula; or its log
+
+    It is for any number of scalar observations, each given those before it.
+    """
+    logarithm = isinstance(use.term, Call) and use.term.name == "log"
+    inner = use.term.children()[0] if logarithm else use.term
+    events, given = sides_of(use.network, inner) or use.fail("the rule applies to a Gaussian density")
+    system, squares, variances = system_of(use.network), [], []
+    for position, event in enumerate(events):
+        quantity, value = system.observation(event)
+        use.require(
+            isinstance(inner, Call) and is_constant(value) and system.length(quantity) == 1,
+            "each event gives one number",
+        )
+        mean, variance = (Call(name, (quantity,), (*given, *events[:position])) for name in ("E", "Var"))
+        squares.append(Div(Pow(Add((value, Neg(mean))), TWO), variance))
+        variances.append(variance)
+    scale = Mul((Pow(_TWO_PI, fraction_term(Fraction(len(events), 2))), Call("sqrt", (product_of(variances),))))
+    density = Div(Call("exp", (Neg(Div(sum_of(squares), TWO)),)), scale)
+    return Rewrite(Call("log", (density,)) if logarithm else density, ("product rule; Gaussian densities",))
 
 
 @rule()
