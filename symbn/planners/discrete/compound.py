@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symbn.model.network import Network
 from symbn.planners.arithmetic import put_together
-from symbn.planners.discrete.eliminating import chosen_order, size
+from symbn.planners.discrete.eliminating import MOST_FACTORS_WORKED, chosen_order, size
 from symbn.planners.discrete.sums import MOST_TERMS
 from symbn.planners.proof import Draft
 from symbn.proof.derivation import Lemma
@@ -32,6 +32,8 @@ def joint_of_compound_events(draft: Draft) -> Lemma | None:
     if size(network, variables_in(*compound)) > _MOST_CASES_SEARCHED:
         return None
     favourable = len(favourable_cases(network, line.events))
+    if favourable > 1 and not network.joint and len(network.ancestors(names)) - len(names) > MOST_FACTORS_WORKED:
+        return None  # each case would take a long elimination of its own
     if not direct and len(line.events) == 1 and isinstance(compound[0], Compare | In):
         unfavourable = size(network, names) - favourable
         if 0 < unfavourable < min(favourable - 1, _MOST_CASES_WITH_LEMMAS):
