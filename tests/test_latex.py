@@ -131,3 +131,17 @@ def test_a_failed_pdf_says_why_and_keeps_the_old_file(run, tmp_path, engine, scr
 def test_flags_that_do_not_fit_are_refused(run, flags):
     status, output, message = run("solve", GAUGE, *flags)
     assert (status, output, flags[0] in message) == (2, "", True)
+
+
+def test_an_answer_of_several_lines_keeps_its_box(typeset):
+    links = (f"P({b}=1 | {a}={state}) = {b.lower()}{state}" for a, b in ("AB", "BC", "CD") for state in "01")
+    model = symbn.parse("\n".join(["P(A=1) = alpha", *links]))
+    latex = symbn.solve(model, "P(D=1)").latex()
+    assert r"\boxed{\begin{aligned}" in latex
+    assert symbn.check(model, latex)
+    typeset(latex)
+
+
+def test_a_table_parameter_takes_an_accented_subscript():
+    assert latex_names.name_latex("theta_Qualité") == r"{\theta}_{\text{Qualité}}"
+    assert latex_names.name_plain("theta_Qualité") == ("θ", "Qualité")

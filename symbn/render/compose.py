@@ -24,7 +24,6 @@ from symbn.prose import (
     Prose,
     Rounding,
     Row,
-    counted,
     joined,
 )
 from symbn.render.abbreviations import Abbreviations
@@ -217,7 +216,7 @@ def _body(network: Network, worked: Worked, style: Style, folding: bool) -> Iter
     if len(worked.conditions) > _MOST_CONDITIONS_SHOWN or any(
         len(text(each)) > _LONGEST_CONDITION for each in worked.conditions
     ):
-        conditions = counted(len(worked.conditions), "condition")
+        conditions = "exact condition" if len(worked.conditions) == 1 else f"{len(worked.conditions):,} conditions"
         yield Paragraph(
             (f"This holds for generic values of the parameters; the saved derivation lists the {conditions}.",)
         )

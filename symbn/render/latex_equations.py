@@ -17,6 +17,7 @@ _GAP = 14.0
 _INDENT = 12.0
 _REASON_COLUMNS = (170.0, 130.0, 100.0)
 _SMALL = 0.92
+_MOST_LINES_BOXED = 12  # a box cannot break across pages
 _RELATION = (" = ", r" \approx ")
 _SIGN = (" + ", " - ")
 _WORD = re.compile(r"(?:\$(?:\\.|[^$\\])*\$|\\.|[^\s$\\])+")
@@ -36,6 +37,8 @@ class _Equation:
     left: Group | None
     right: Group
     reason: str
+    links: Sequence[tuple[str, Group]]
+    boxed: int | None
 
 
 @dataclass
@@ -52,10 +55,7 @@ def aligned_lines(
     rows: Sequence[Row], reasons: Sequence[str], numbered: bool, setter: Typesetter, room: float
 ) -> list[str]:
     """The lines of an `align`, without their line ends. `reasons` are in LaTeX already."""
-    equations = [
-        _Equation(setter.group(row.left) if row.left else None, _right_side(setter, row), reason)
-        for row, reason in zip(rows, reasons, strict=True)
-    ]
+    equations = [_equation(setter, row, reason) for row, reason in zip(rows, reasons, strict=True)]
     room -= _NUMBER_WIDTH if numbered else 0
     best = None
     for layout in _layouts(equations, room):
@@ -91,7 +91,7 @@ def _laid_out(equations: Sequence[_Equation], room: float, left_above: bool, col
         if each.left and left_above:
             layout.lines += [f"&{line}" for line in _filled(each.left, room, layout)]
             layout.blemishes += _LEFT_ABOVE
-        lines = [start + line for line in _filled(each.right, room, layout)]
+        lines = [start + line for line in _right_lines(each, room, layout)]
         if each.left and not left_above:
             lines[0] = f"{each.left.whole} {lines[0]}"
         if each.reason and column is None:
@@ -107,14 +107,36 @@ def _laid_out(equations: Sequence[_Equation], room: float, left_above: bool, col
     return layout
 
 
-def _right_side(setter: Typesetter, row: Row) -> Group:
-    links = []
-    for index, (relation, term) in enumerate(row.links):
-        side = setter.group(term)
-        if index == row.boxed:
-            side = replace(side, whole=rf"\boxed{{{side.whole}}}")
-        links.append(side.wrapped(f" {RELATIONS.get(relation, relation)} "))
-    return run(links) if links else Group("")
+def _equation(setter: Typesetter, row: Row, reason: str) -> _Equation:
+    links = [(f" {RELATIONS.get(relation, relation)} ", setter.group(term)) for relation, term in row.links]
+    return _Equation(setter.group(row.left) if row.left else None, _joined(links, row.boxed), reason, links, row.boxed)
+
+
+def _joined(links: Sequence[tuple[str, Group]], boxed: int | None = None) -> Group:
+    sides = [
+        (replace(side, whole=rf"\boxed{{{side.whole}}}") if index == boxed else side).wrapped(relation)
+        for index, (relation, side) in enumerate(links)
+    ]
+    return run(sides) if sides else Group("")
+
+
+def _right_lines(equation: _Equation, room: float, layout: _Layout) -> list[str]:
+    """An answer too long for a line is broken inside its box."""
+    links, boxed = equation.links, equation.boxed
+    if boxed is not None and boxed < len(links) and width(equation.right.whole) > room:
+        relation, answer = links[boxed]
+        if answer.parts and width(_joined([links[boxed]], 0).whole) > room - 3 * _INDENT:
+            trial = _Layout()
+            inside = _filled(answer, room - 2 * _INDENT, trial)
+            if len(inside) <= _MOST_LINES_BOXED:
+                layout.blemishes += trial.blemishes + len(inside) - 1
+                body = r" \\ ".join(f"&{line}" for line in inside)
+                body = inside[0] if len(inside) == 1 else rf"\begin{{aligned}}[t] {body} \end{{aligned}}"
+                before, after = (
+                    _filled(_joined(some), room, layout) if some else [] for some in (links[:boxed], links[boxed + 1 :])
+                )
+                return [*before, rf"{relation}\boxed{{{body}}}".strip(), *after]
+    return _filled(equation.right, room, layout)
 
 
 def _filled(group: Group, room: float, layout: _Layout) -> list[str]:

@@ -41,7 +41,7 @@ _BY_ESCAPE = {escape: character for character, escape in _SPECIAL.items()}
 _BY_SYMBOL = {symbol: character for character, symbol in _SYMBOLS.items()}
 _ESCAPE = re.compile(r"\\ensuremath\{((?:[^{}]|\{[^{}]*\})*)\}|\\text[a-z]+\{\}|\\.|\{\}")
 _SUBSCRIPTED = re.compile(
-    r"([^\W\d_]+)(?:_?([0-9]+(?:_[0-9]+)*)|_([A-Za-z0-9]{1,8}|[a-z0-9:+-]{1,8}|(?<=theta_)[A-Za-z0-9]+))?"
+    r"([^\W\d_]+)(?:_?([0-9]+(?:_[0-9]+)*)|_([A-Za-z0-9]{1,8}|[a-z0-9:+-]{1,8}|(?<=theta_)[^\W_]+))?"
 )
 _ACCENTED = re.compile(r"([A-Za-z])(bar|hat)")
 _LAST_LATIN = "\u017e"
@@ -137,6 +137,8 @@ def _as_letter(word: str) -> tuple[str, str]:
     letter = _letter(match[1]) if match else None
     if match and letter:
         subscript = (match[2] or "").replace("_", ",") or match[3] or ""
+        if not subscript.isascii():
+            return letter, rf"\text{{{escaped(subscript)}}}"
         return letter, rf"\mathrm{{{subscript}}}" if len(subscript) > 2 and subscript.isalpha() else subscript
     return rf"\textit{{{escaped(word)}}}", ""
 
