@@ -171,7 +171,7 @@ def test_decimals_are_judged_to_the_digits_written(work, kind):
     "work",
     [
         "__import__('os').system('true') = 1",
-        "P(G=0) = 0.315 (sum rule)",
+        "P(G=0) = 0.315 by the sum rule",
         "P(G=0) = 0,315",
         "P(G=0) = f(B)",
         "f(B) := f(B) + 1",

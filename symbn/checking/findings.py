@@ -64,6 +64,15 @@ class Findings:
     """The lines about any step t of a sequence, which were tried at one step."""
     proved_for_all_tables: int = 0
 
+    def add(self, other: Findings) -> None:
+        self.checked += other.checked
+        self.faults += other.faults
+        self.unchecked += other.unchecked
+        self.notes += other.notes
+        self.unproved += other.unproved
+        self.at_one_index += other.at_one_index
+        self.proved_for_all_tables += other.proved_for_all_tables
+
     @property
     def only_tried(self) -> list[int]:
         return sorted({*self.unproved, *self.at_one_index})

@@ -52,8 +52,33 @@ class _Judge:
         self.example = Example(vocabulary.network)
         self.in_example: Steps | None = None
         """Made when a line first needs it."""
+        self.uses_events = False
+        self.failed = self.held = False
+        """Whether the last chain had a false step, and whether it was all checked and true."""
 
     def chain(self, sides: Sequence[Side]) -> None:
+        """A chain that fails with its variables in any state is read again, if it treats them as events."""
+        if sides[0].implied and self.held:
+            sides = [replace(side, tentative=False) for side in sides]
+        so_far, names = self.findings, len(self.vocabulary.definitions)
+        self.attempt(sides)
+        vocabulary, seen = self.vocabulary, self.vocabulary.seen
+        suggested = "sign of events" in seen or ("state" not in seen and ("value" in seen or self.uses_events))
+        if self.failed and suggested and "bare variable" in seen and len(vocabulary.definitions) == names:
+            vocabulary.as_events = True
+            self.attempt(sides)
+            vocabulary.as_events = False
+            self.uses_events |= not self.failed
+            self.findings.notes.append(
+                Remark(sides[0].line, "a variable with no state is taken as the event that it is on")
+            )
+        self.held = self.findings.checked == max(1, len(sides) - 1) and not self.failed
+        so_far.add(self.findings)
+        self.findings = so_far
+
+    def attempt(self, sides: Sequence[Side]) -> None:
+        self.findings, self.failed = Findings(self.findings.file), False
+        self.vocabulary.seen.clear()
         if sides[0].scene:
             self.vocabulary, self.steps, self.section = Vocabulary(sides[0].scene), Steps(sides[0].scene), -1
         if sides[0].section != self.section:
@@ -77,8 +102,10 @@ class _Judge:
                 if side.relation not in _KEEP_THE_START:
                     start = previous = None
                 continue
+            if relation in ("=", "≈") and _is_one_chance(now.term):
+                self.vocabulary.seen.add("value")
             bounds = relation not in _KEEP_THE_START and _bounds_a_parameter(before.term, now.term)
-            if last.fault and (bounds or (side.inline and _is_a_condition(last.fault))):
+            if last.fault and (bounds or (side.inline and _is_a_condition(last.fault, side.concluded))):
                 side = replace(side, tentative=True)
             if last.fault and first is None:
                 first = side, _explained(steps, last, before.term, previous.term, now.term)
@@ -234,6 +261,7 @@ class _Judge:
     # Findings
 
     def count(self, side: Side, ruling: Ruling) -> None:
+        self.failed |= ruling.fault is not None
         if ruling.fault and side.tentative:
             return
         self.findings.checked += 1
@@ -282,7 +310,12 @@ def _bounds_a_parameter(*sides: t.Term) -> bool:
     )
 
 
-def _is_a_condition(fault: Fault) -> bool:
+def _is_one_chance(term: t.Term) -> bool:
+    """Whether a side is a value that would hardly be claimed for every state, as 0 and 1 often are."""
+    return is_arithmetic(term) and term not in (t.ZERO, t.ONE)
+
+
+def _is_a_condition(fault: Fault, concluded: bool) -> bool:
     """Whether an equation could be made true, by the choice of a parameter or of the tables."""
     symbolic = [bool(parameters_of(value)) for value in (fault.expected, fault.found) if value is not None]
-    return fault.counterexample is not None or symbolic.count(True) == 1
+    return (fault.counterexample is not None and not concluded) or symbolic.count(True) == 1

@@ -16,11 +16,21 @@ from symbn.terms.types import Term
 _SPELLINGS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!=", "~=": "≈", "≔": ":="}
 _QUOTED = r'"[^"]*"|[“„][^”“]*[”“]'
 _RELATION = r":=|<=|>=|!=|~=|==|=(?!>)|[<>≈≤≥≠∝≔~]"
-_MARK = re.compile(rf"{_QUOTED}|=>|(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<relation>{_RELATION})")
-_COMMENT = re.compile(rf"({_QUOTED})|#.*")
+_NEXT = r"(?:[,;]|[,;]?\s(?:and|so))\s*(?=[Pp]\([^()]*\)\s*[=≈])"
+_MARK = re.compile(rf"{_QUOTED}|=>|(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<relation>{_RELATION})|(?P<next>{_NEXT})")
+_COMMENT = re.compile(rf"({_QUOTED})|(?:#|//).*")
 _CARRIES_ON = re.compile(r"[+*/×·⋅÷]|[-−–]\s")
+_UNFINISHED = tuple("+-−*/×·⋅÷=≈<>≤≥≠∝(|")
 _EVENTS = re.compile(r"\s*[^\W\d][\w\[\]]*\s*=[^=]*(,|$)")
-_SIDE_BY_SIDE = re.compile(rf"{_QUOTED}|(?<=\))(?=\s*(?:P|p|sum)?\()|(?<=\d)(?=\s+[Pp]\()")
+_SIDE_BY_SIDE = re.compile(
+    rf"{_QUOTED}|(?<=\))(?=\s*(?:P|p|sum)?\()|(?<=\d)(?=\s+[Pp]\()|(?<=\d)(?=\((?:\d*\.\d|\d+[-+/ ]))"
+)
+_LEAD_IN = re.compile(
+    r"^(?:\(?(?:[a-z]|[ivx]+|[0-9]+)\)\s+|[0-9]+\.\s+)?(?:(?:So|Thus|Hence|Therefore|Then|∴)[,:]?\s+)?(?=[Pp]\()"
+)
+_REASON = re.compile(r"(?<=[\w)\]%.])\s+[(\[]([^\W\d]{3,}|by)[’']?s?(?: [^\W\d]{2,})*[)\]]\.?$")
+_TYPED_TIMES = re.compile(rf"({_QUOTED})|(?<=[0-9)]) x (?=[0-9.(]|[Pp]\()")
+_TYPED_NOT = re.compile(rf"({_QUOTED})|(?<=[(|,])\s*[~!](?=[^\W\d])")
 _INDEPENDENCE = re.compile(r"_\|_|[⊥⫫⟂]")
 
 
@@ -34,7 +44,9 @@ def _statements(source: str) -> Iterator[list[tuple[int, str]]]:
     lines: list[tuple[int, str]] = []
     for number, line in numbered_lines(source):
         line = _COMMENT.sub(lambda match: match[1] or "", line).strip()
-        if lines and not (_CARRIES_ON.match(line) or lines[-1][1].endswith(tuple("+-−*/×·⋅÷=≈<>≤≥≠∝(|"))):
+        if not lines or not lines[-1][1].endswith(_UNFINISHED):
+            line = _LEAD_IN.sub("", line)
+        if lines and not (_CARRIES_ON.match(line) or lines[-1][1].endswith(_UNFINISHED)):
             yield lines
             lines = []
         lines.append((number, line))
@@ -51,7 +63,10 @@ def _sides(lines: list[tuple[int, str]]) -> Iterator[Side]:
         start = 0
         for mark in () if claim else _MARK.finditer(line):
             depth += bool(mark["open"]) - bool(mark["close"])
-            if mark["relation"] and depth <= 0 and not (relation == ":=" and _EVENTS.match(line, start)):
+            if mark["next"] and depth <= 0 and relation:
+                yield _side(relation, [*parts, (number, line[start : mark.start()])])
+                relation, parts, start = None, [], mark.end()
+            elif mark["relation"] and depth <= 0 and not (relation == ":=" and _EVENTS.match(line, start)):
                 parts.append((number, line[start : mark.start()]))
                 if relation or any(part.strip() for _, part in parts):
                     yield _side(relation, parts)
@@ -66,7 +81,11 @@ def _side(relation: str | None, parts: list[tuple[int, str]]) -> Side:
     return Side(line, relation, source, partial(plain_readings, source))
 
 
-def plain_readings(source: str, _: Vocabulary) -> list[Term]:
+def plain_readings(source: str, vocabulary: Vocabulary) -> list[Term]:
+    if (reason := _REASON.search(source)) and not vocabulary.known(reason[1]) and reason[1] != "not":
+        source = source[: reason.start()]
+    source = _TYPED_TIMES.sub(lambda match: match[1] or " * ", source)
+    source = _TYPED_NOT.sub(lambda match: match[1] or " not ", source)
     if dots := re.fullmatch(r"(.*\d)\s*(?:\.\.\.|…)\.?", source):
         return [cut_short(parse_term(dots[1]))]
     if re.fullmatch(r"\d+,\d+\s*%?", source):

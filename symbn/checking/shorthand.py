@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from symbn import limits
 from symbn.checking.vocabulary import Vocabulary, key
@@ -154,13 +155,17 @@ class Shorthand:
             case t.Neg(t.Symbol() as operand) | t.Not(operand):
                 return self.opposite(self.event(operand, dummies))
             case t.Logic(connective, operands):
-                return t.Logic(connective, tuple(self.event(operand, dummies) for operand in operands))
+                events = tuple(self.event(operand, dummies) for operand in operands)
+                if any(isinstance(event, t.Symbol) for event in events):
+                    self.vocabulary.seen.add("sign of events")
+                return t.Logic(connective, events)
             case t.Items(items):
                 return t.Items(self.events(items, dummies))
             case t.Compare(relation, t.Symbol(spelling), right):
                 name = self.vocabulary.known(spelling) or spelling
                 variable = name if name in self.network else self.vocabulary.variable_like(spelling)
                 if variable:
+                    self.vocabulary.seen.add("state")
                     return self.comparison(relation, variable, right, dummies)
             case t.In(t.Symbol(name), options) if name in self.network:
                 states = (self.state(name, option) for option in options)
@@ -209,6 +214,15 @@ class Shorthand:
 
     def named_event(self, spelling: str) -> t.Term:
         name = self.vocabulary.known(spelling) or spelling
+        stem = name if name in self.network else name.removesuffix("'")
+        if stem in self.network and len(self.network.node(stem).states) == 2:
+            with suppress(SymbnError):
+                on = t.Is(stem, self.network.node(stem).on_state)
+                self.vocabulary.seen.add("bare variable")
+                if stem != name:
+                    self.vocabulary.seen.add("sign of events")
+                if self.vocabulary.as_events:
+                    return on if stem == name else self.opposite(on)
         if name in self.network:
             return t.Symbol(name)
         for state in (name, f"+{name}"):
@@ -241,6 +255,7 @@ class Shorthand:
     def opposite(self, event: t.Term) -> t.Term:
         """Where there is just one other state, that state, so that `p(¬a | b)` is still a table's entry."""
         if isinstance(event, t.Symbol):
+            self.vocabulary.seen.add("sign of events")
             event = t.Is(event.name, self.network.node(event.name).on_state)
         if isinstance(event, t.Is) and len(states := self.network.states(event.variable)) == 2:
             return t.Is(event.variable, states[1 - states.index(event.state)])

@@ -11,6 +11,7 @@ from functools import partial
 
 from symbn.checking.tex_cursor import CALLS, PROBABILITY
 from symbn.checking.tex_math import readings
+from symbn.checking.tex_prose import EQUALITIES, Prose, with_whole_formulas
 from symbn.checking.tex_rows import RELATIONS, display_sides, has_relation, levels
 from symbn.checking.tex_symbols import Sym, symbols
 from symbn.checking.tex_tables import table_sides
@@ -30,16 +31,20 @@ _NAMING = re.compile(
 _HEADING = re.compile(r"\\((sub)*section|paragraph|chapter|question)")
 _TABLE_EDGE = re.compile(r"\\(begin|end)\{(tabular|longtable)\}")
 _EXAMPLE = re.compile(r"example|\b(take|choose|suppose|let)\b", re.IGNORECASE)
-_DOUBT = re.compile(r"\b(if|suppose|assume|whether|unless|were|not|wrongly|instead)\b", re.IGNORECASE)
+_DOUBT = re.compile(
+    r"\b(if|suppose|assume|whether|unless|were|not|wrongly|instead|imagine|chang\w+|replac\w+)\b", re.IGNORECASE
+)
+_CONCLUSION = re.compile(
+    r"\b(hence|thus|therefore|so|we (get|have|obtain|find|conclude|see)|gives|yields|it follows)( that)?[,:]? ?$", re.I
+)
+_RETRACTION = re.compile(r"[^.]*\b(if|when|only|provided|not|never|cannot|fails?|false|wrong|would|means|for)\b")
 _LONGEST_SENTENCE = 200
 _CODE = re.compile(
     r"^ {0,3}(?P<fence>```+|~~~+) *\{?(?P<language>\w*).*?\n(?P<code>.*?)(?:^ {0,3}(?P=fence)|\Z)"
     r"|<!--.*?(?:-->|\Z)|(?<!\$)`[^`\n]*`(?!\$)",
     re.DOTALL | re.MULTILINE,
 )
-
-Prose = list[Token | list[Token]]
-"""Running text: its tokens, and a list for each formula in it."""
+_STATED = re.compile(r"\b(P|Pr|p)\([^()\n]*\) *[=≈]")
 
 
 def markdown_as_latex(source: str) -> str:
@@ -48,7 +53,13 @@ def markdown_as_latex(source: str) -> str:
     def without_code(match: re.Match[str]) -> str:
         if match["language"] == "math":
             return f"\\[\n{match['code']}\\]"
-        return "\n" * match[0].count("\n")
+        code = match["code"] if match["fence"] else match[0].strip("`")
+        is_work = (
+            match["language"] in (None, "", "text") and _STATED.search(code) and not re.search(r"[$\\#]|<!--", code)
+        )
+        if is_work and not match["fence"]:
+            return code
+        return f"\n{code}" if is_work else "\n" * match[0].count("\n")
 
     source = re.sub(r"\$`|`\$", "$", _CODE.sub(without_code, source))
     source = re.sub(r"(?m)^(?: {0,3}>)+(?= |$)(?! *[-+.\d\\])", "", source)
@@ -84,6 +95,8 @@ def _passages(tokens: Tokens, vocabulary: Vocabulary) -> Iterator[tuple[Prose, s
         elif token.text in (r"\input", r"\include", r"\subfile"):
             name = source_of(tokens.argument()) if tokens.peek() == "{" else ""
             sides = [unreadable(token.line, f"{token.text}{{{name}}}", "other files are not opened")]
+        elif token.text == PARAGRAPH and _goes_on(tokens):
+            continue
         elif token.text == PARAGRAPH or _HEADING.fullmatch(token.text):
             sides = []
         if sides is None:
@@ -92,6 +105,12 @@ def _passages(tokens: Tokens, vocabulary: Vocabulary) -> Iterator[tuple[Prose, s
             yield prose, token.text, sides
             prose = []
     yield prose, "", []
+
+
+def _goes_on(tokens: Tokens) -> bool:
+    """Whether the next paragraph opens with `=`, as each line of a chain may in Markdown."""
+    ahead = [token.text for token in tokens.stack[:-3:-1] if token.text not in _INLINE]
+    return bool(ahead) and ahead[0] in EQUALITIES
 
 
 def _table(tokens: Tokens, vocabulary: Vocabulary) -> list[Side] | None:
@@ -148,6 +167,9 @@ def _outline(prose: Prose) -> str:
 
 
 def _in_prose(prose: Prose, vocabulary: Vocabulary) -> Iterator[Side]:
+    prose, unclear = with_whole_formulas(prose)
+    for tokens in unclear:
+        yield unreadable(tokens[0].line, source_of(tokens), "outside mathematics, it is not clear where this ends")
     formulas = [item for item in prose if isinstance(item, list)]
     if not formulas:
         return
@@ -166,11 +188,15 @@ def _in_prose(prose: Prose, vocabulary: Vocabulary) -> Iterator[Side]:
         sentence = re.split(r"[.?!]\s", outline[max(0, place - _LONGEST_SENTENCE) : place])[-1]
         if not has_relation(syms) or re.match(r"[^.!]*\?", outline[place : place + _LONGEST_SENTENCE]):
             continue  # a name, or part of a question
-        if _states_a_value(syms) or _is_about_chances(syms):
-            alone = not {formula[0].line, formula[-1].line} & crowded
-            asserted = alone or (_states_a_value(syms) and not _DOUBT.search(sentence))
+        alone = not {formula[0].line, formula[-1].line} & crowded
+        carries_on = alone and formula is prose[0] and formula[0].text in EQUALITIES
+        if _states_a_value(syms) or _is_about_chances(syms) or carries_on:
+            concluded = bool(_CONCLUSION.search(sentence)) and not _RETRACTION.match(
+                outline, place, place + _LONGEST_SENTENCE
+            )
+            asserted = alone or ((concluded or _states_a_value(syms)) and not _DOUBT.search(sentence))
             sides = display_sides(syms, vocabulary, True, not asserted)
-            yield from (replace(side, inline=not alone) for side in sides)
+            yield from (replace(side, inline=not alone, concluded=concluded) for side in sides)
 
 
 def _is_about_chances(syms: Sequence[Sym]) -> bool:

@@ -30,11 +30,11 @@ _MATRICES = tuple(rf"\begin{{{kind}matrix}}" for kind in ("", "p", "b", "small")
 
 
 def readings(syms: Sequence[Sym], vocabulary: Vocabulary) -> list[t.Term]:
-    """`a/b c` is first read as a/(bc), and then as (a/b)c."""
+    """`a/b c` is first read as a/(bc), and then as (a/b)c; `3\\frac12` as a product, and then as a mixed number."""
     first = Parser(syms, vocabulary)
     terms = [first.whole(first.statement)]
     if first.ambiguous:
-        second = Parser(syms, vocabulary, slash_takes_one=True)
+        second = Parser(syms, vocabulary, second_reading=True)
         terms.append(second.whole(second.statement))
     limits.NESTING.check(depth(terms[0]), "this line")
     if DOTS in subterms(terms[0]):
@@ -43,9 +43,9 @@ def readings(syms: Sequence[Sym], vocabulary: Vocabulary) -> list[t.Term]:
 
 
 class Parser(Cursor):
-    def __init__(self, syms: Sequence[Sym], vocabulary: Vocabulary, slash_takes_one: bool = False) -> None:
+    def __init__(self, syms: Sequence[Sym], vocabulary: Vocabulary, second_reading: bool = False) -> None:
         super().__init__(syms, vocabulary)
-        self.slash_takes_one = slash_takes_one
+        self.second_reading = second_reading
         self.ambiguous = False
         self.depth = self.integrals = 0
 
@@ -155,7 +155,7 @@ class Parser(Cursor):
             if sign == "/" or self.take("/"):
                 below = self.run()
                 self.ambiguous |= len(below) > 1
-                split = 1 if self.slash_takes_one else len(below)
+                split = 1 if self.second_reading else len(below)
                 factors = [t.Div(t.product_of(factors), t.product_of(below[:split])), *below[split:]]
             else:
                 self.take("*")  # repeated after a line break
@@ -172,7 +172,11 @@ class Parser(Cursor):
         while self.at(*_OPEN_A_FACTOR, *_MATRICES) or self.peek().kind != "sign":
             if self.peek().text in ("and", "or", "xor") or at_differential(self):
                 break
+            is_fraction = self.at(r"\frac")
             factors.append(self.power())
+            if is_fraction and len(factors) == 2 and re.fullmatch(r"\d+ \d+/\d+", " ".join(map(text, factors))):
+                self.ambiguous = True
+                factors = [t.Add(tuple(factors))] if self.second_reading else factors
         return [t.Neg(factors[0]), *factors[1:]] if negative else factors
 
     def power(self) -> t.Term:

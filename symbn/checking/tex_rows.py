@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from symbn.checking.tex_cursor import CALLS, CLOSERS, PROBABILITY
 from symbn.checking.tex_math import readings
@@ -18,7 +20,10 @@ _CLAIMS = (INDEPENDENT, "not" + INDEPENDENT)
 _OPERATORS = ("+", "-", "*", "/")
 _LAYOUT = re.compile(r"\\(begin|end)\{(aligned(at)?|split|gathered|multlined|array)\}")
 _CONDITION = re.compile(r"\W*(if|iff|only if|when|whenever|unless|provided|suppose|assume|assuming|is|whether)\b", re.I)
-_ITEM_LABEL = re.compile(r"\( ([0-9.]+|[a-z]|[ivx ]+|\*) \)")
+_REASON = re.compile(r"\W*(since|because|by|using|as|from|where|with)\b", re.I)
+_NO_NAME = re.compile(r"\W|(and|so|hence|thus|therefore|then|which|or|this|answer|result|[lr]hs|.*rule|bayes)\b", re.I)
+_ITEM_LABEL = re.compile(r"(… )*[(\[] ([0-9.]+|[a-z]|[ivx ]+|\*) [)\]]")
+_SPOKEN = {"plus": "+", "minus": "-", "times": "*", "divided by": "/"}
 
 
 def display_sides(syms: Sequence[Sym], vocabulary: Vocabulary, paired: bool, tentative: bool) -> Iterator[Side]:
@@ -37,9 +42,10 @@ def display_sides(syms: Sequence[Sym], vocabulary: Vocabulary, paired: bool, ten
             held += cell
         columns.setdefault(column, []).append(held)
     for column in sorted(columns, reverse=True):
-        for statement, supposed in _statements(columns[column], vocabulary, column == 0):
+        for statement, supposed, implied in _statements(columns[column], vocabulary, column == 0):
             if column == 0 or has_relation(statement):
-                yield from _sides(statement, tentative or supposed)
+                sides = _sides(statement, tentative or supposed)
+                yield from (replace(side, implied=implied and not tentative) for side in sides)
 
 
 def has_relation(syms: Sequence[Sym]) -> bool:
@@ -89,31 +95,50 @@ def split_at(syms: Sequence[Sym], mark: str) -> list[list[Sym]]:
     return parts
 
 
-def _statements(rows: Sequence[list[Sym]], vocabulary: Vocabulary, is_main: bool) -> Iterator[tuple[list[Sym], bool]]:
-    """Each with whether it is only supposed."""
+def _statements(
+    rows: Sequence[list[Sym]], vocabulary: Vocabulary, is_main: bool
+) -> Iterator[tuple[list[Sym], bool, bool]]:
+    """Each with whether it is only supposed, and whether it is said to follow from the one before."""
     held: list[Sym] = []
-    supposed, stated, level = False, False, 0
+    supposed, implied, stated, level = False, False, False, 0
+    asides: list[tuple[list[Sym], bool, bool]] = []
     for number, row in enumerate(rows):
         pieces, conditional = _pieces(row, vocabulary, level)
+        if len(pieces) > 1 and _is(_first_below(rows, number), *RELATIONS) and _has_aside(row, pieces[0]):
+            asides += [(piece, conditional, False) for piece in pieces[1:]]
+            del pieces[1:]
+        only_arrows = conditional and not any(sym.kind == "text" and _CONDITION.match(sym.text) for sym in row)
         for index, piece in enumerate(pieces):
             # A row with no relation goes on with the product above, unless the row below goes on from it.
             goes_on = is_main and index == 0 and stated and not has_relation(piece) and not _leads_on(rows, number)
             broken = held and (level > 0 or _is(held[-1], *RELATIONS, *_OPERATORS, "⇒") or _is(piece[0], *_OPERATORS))
             if held and not (broken or goes_on):
-                yield held, supposed
-                held, supposed, stated = [], False, False
+                yield held, supposed, implied
+                held, supposed, implied, stated = [], False, only_arrows and index > 0, False
             held += piece
             supposed, stated = supposed or conditional, stated or has_relation(piece)
             level = max(0, level + sum(_is(sym, "(", "[") - _is(sym, ")", "]") for sym in piece))
             if any(_is(sym, *RELATIONS) for sym in piece[:1]):
                 level = max(0, sum(_is(sym, "(", "[") - _is(sym, ")", "]") for sym in piece))
     if held:
-        yield held, supposed
+        yield held, supposed, implied
+    yield from asides
+
+
+def _has_aside(row: Sequence[Sym], first: Sequence[Sym]) -> bool:
+    """Whether the later statements of a row are reasons, so that the row below goes on from its first."""
+    notes = [sym.text for sym in _without_bracketed_notes(list(row))[1:] if sym.kind == "text"]
+    plain = _is(first[0], *RELATIONS) and not notes and not any(_is(sym, "⇒", "⇔") for sym in row)
+    return plain or any(map(_REASON.match, notes))
+
+
+def _first_below(rows: Sequence[list[Sym]], number: int) -> Sym:
+    below = (sym for row in rows[number + 1 : number + 2] for sym in row if not _is(sym, r"\quad"))
+    return next(below, Sym("sign", "", 0))
 
 
 def _leads_on(rows: Sequence[list[Sym]], number: int) -> bool:
-    below = (sym for row in rows[number + 1 : number + 2] for sym in row if not _is(sym, r"\quad"))
-    return _is(next(below, Sym("sign", "", 0)), *RELATIONS) and not _is(rows[number][0], r"\quad")
+    return _is(_first_below(rows, number), *RELATIONS) and not _is(rows[number][0], r"\quad")
 
 
 def _pieces(row: list[Sym], vocabulary: Vocabulary, level: int) -> tuple[list[list[Sym]], bool]:
@@ -124,7 +149,7 @@ def _pieces(row: list[Sym], vocabulary: Vocabulary, level: int) -> tuple[list[li
     defines = sum(level == 0 and _is(sym, *RELATIONS) for sym, level in levels(row)) == 1 and any(
         _is(sym, ":=") for sym in row
     )
-    marked = list(levels(_without_bracketed_notes(row)))
+    marked = list(levels(_without_bracketed_notes(_with_signs_for_words(row))))
     for index, (sym, depth) in enumerate(marked):
         after = marked[index + 1][0] if index + 1 < len(marked) else None
         if depth or level or (implication and (sym.text in (";", "⇒", "and") or sym.text == ",")):
@@ -164,12 +189,27 @@ def _pieces(row: list[Sym], vocabulary: Vocabulary, level: int) -> tuple[list[li
     return pieces, conditional
 
 
+def _with_signs_for_words(row: list[Sym]) -> list[Sym]:
+    """As in `0.3 times 0.5` and `0.25 or 25%`."""
+    spoken = _SPOKEN | {"or": "≈"} if any(_is(sym, "%") for sym in row[-2:]) else _SPOKEN
+    found = list(row)
+    for index, (sym, after) in enumerate(pairwise(row)):
+        if sym.kind == "text" and sym.text in spoken and after.kind == "number":
+            found[index] = sym._replace(kind="sign", text=spoken[sym.text])
+    return found
+
+
 def _without_bracketed_notes(row: list[Sym]) -> list[Sym]:
     """`\\quad (\\text{by Bayes})` is one note."""
     openers = [index for index, (sym, depth) in enumerate(levels(row[:-1])) if not depth and _is(sym, "(", "[")]
-    if not openers or not _is(row[-1], ")", "]") or (note := row[(index := openers[-1]) + 1]).kind != "text":
+    if not openers or not _is(row[-1], ")", "]"):
         return row
-    set_apart = index == 0 or _is(row[index - 1], r"\quad")
+    index = openers[-1]
+    note, set_apart = row[index + 1], index == 0 or _is(row[index - 1], r"\quad")
+    if note.kind != "text":
+        inside = row[index + 1 : -1]
+        is_a_reason = index and set_apart and has_relation(inside)
+        return [*row[:index], note._replace(kind="text", text="since"), *inside] if is_a_reason else row
     is_a_phrase = " " in note.text and index + 3 == len(row) and row[index].spaced
     return [*row[:index], note._replace(text=f"({note.text})")] if set_apart or is_a_phrase else row
 
@@ -178,6 +218,8 @@ def _is_name(before: Sym | None, sym: Sym, after: Sym | None, vocabulary: Vocabu
     known = vocabulary.known(sym.text)
     if known and (vocabulary.is_value(known) or (before and _is(before, "=", "!=") and known in vocabulary.owners)):
         return True
+    if before is None and after and _is(after, "=", "≈", ":="):
+        return not (_NO_NAME.match(sym.text) or _REASON.match(sym.text) or _CONDITION.match(sym.text))
     is_word = re.fullmatch(r"\w+", sym.text) and not _CONDITION.match(sym.text)
     is_function = sym.text in CALLS or sym.text in PROBABILITY
     return bool(is_word and after and (_is(after, "_") or (_is(after, "(", "[") and (is_function or not after.spaced))))

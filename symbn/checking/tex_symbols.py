@@ -201,7 +201,11 @@ def _rewritten(token: Token, tokens: Tokens) -> bool:
         del tokens.stack[len(tokens.stack) - (len(length[0]) if length else 0) :]
     elif _DECORATED.fullmatch(token.text):
         mark, content = source_of(tokens.argument()), tokens.argument()
+        if mark == "?":
+            content = [*_note("whether", token), *content]
         tokens.push([token._replace(text=r"\coloneqq")] if re.search(r"\bdef\b|\\(triangle|Delta)", mark) else content)
+    elif token.text in (r"\because", "∵", r"\eqno"):
+        tokens.push(_note("since:", token))
     elif _TRANSPARENT.fullmatch(token.text) or token.text == r"\num":
         tokens.push(tokens.argument())
     elif token.text in (r"\underbrace", r"\overbrace"):
@@ -212,6 +216,10 @@ def _rewritten(token: Token, tokens: Tokens) -> bool:
     else:
         return False
     return True
+
+
+def _note(words: str, place: Token) -> list[Token]:
+    return [place._replace(text=text, spaced=False) for text in (r"\text", "{", *words, "}")]
 
 
 def _worded(token: Token, tokens: Tokens) -> Iterator[Sym]:

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Literal
 
 from symbn.exact.values import parameters_of
 from symbn.model.let import names_in
@@ -60,6 +61,10 @@ class Vocabulary:
         self.shift = 0
         self.counted = False
         """Whether a counter has been given its value since this was last cleared."""
+        self.as_events = False
+        """Whether a bare `D` is the event that D is on, and not D in any state."""
+        self.seen: set[Literal["bare variable", "sign of events", "value", "state"]] = set()
+        """What the chain in hand has shown of that reading."""
         self.owners: dict[str, list[str]] = {}
         """The variables that have each state."""
         for node in network.written_nodes:

@@ -29,6 +29,10 @@ class Side:
     """Set where the author may be asking or supposing, so that being false is no fault."""
     inline: bool = False
     """Set in running text, where an equation in a parameter is one to be solved."""
+    concluded: bool = False
+    """Set in running text after a word such as "hence"."""
+    implied: bool = False
+    """Set after ⇒. It is a claim if what stands before the sign is true."""
     tabled: bool = False
     supposing: bool = False
     """Set after words that announce an example, whose entries the work may then give."""
