@@ -1,5 +1,6 @@
 """Cold start, and long chains answered, derived and verified: `python benchmarks/core.py`."""
 
+import compileall
 import sys
 import tempfile
 from fractions import Fraction
@@ -7,7 +8,8 @@ from pathlib import Path
 
 from workload import command, print_table, python, require
 
-FUEL_GAUGE = Path(__file__).parent.parent / "derivations" / "fuel_gauge.bn"
+ROOT = Path(__file__).parent.parent
+FUEL_GAUGE = ROOT / "derivations" / "fuel_gauge.bn"
 
 
 def quickest(runs, run, *arguments):
@@ -27,6 +29,7 @@ def posterior(length):
 
 
 def cold_start():
+    compileall.compile_dir(ROOT / "symbn", quiet=1)  # as installing does, and has done for sympy and networkx
     imports = quickest(7, python, "-c", "import sympy, networkx")[1]
     solving = quickest(7, command, "solve", FUEL_GAUGE)[1]
     print_table(["Fuel gauge, s", "import sympy, networkx, s", "Ratio"], [[solving, imports, solving / imports]])

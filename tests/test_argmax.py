@@ -2,7 +2,6 @@
 
 import json
 from fractions import Fraction
-from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -22,8 +21,9 @@ from symbn.syntax.parser import parse_question, parse_term
 from symbn.terms.types import Prob
 from symbn.terms.walk import variables_in
 from tests.oracle import assert_every_line_is_true, events, worlds
+from tests.samples import GALLERY
 
-TWO_TESTS = (Path(__file__).parent.parent / "derivations" / "two_tests.bn").read_text(encoding="utf-8")
+TWO_TESTS = (GALLERY / "two_tests.bn").read_text(encoding="utf-8")
 
 
 @st.composite

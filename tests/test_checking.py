@@ -3,7 +3,6 @@
 import itertools
 import json
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,8 +11,8 @@ from sympy import Rational
 
 import symbn
 from symbn.testing import assert_close
+from tests.samples import GALLERY
 
-GALLERY = Path(__file__).parent.parent / "derivations"
 FUEL = symbn.load(GALLERY / "fuel_gauge.bn")
 CHAIN = symbn.parse("a -> c -> b")
 SYMBOLIC = symbn.parse("P(A=1) = p\nP(B=1 | A=1) = 1/2\nP(B=1 | A=0) = q")

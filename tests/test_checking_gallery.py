@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import pytest
 
@@ -12,8 +11,8 @@ from symbn.api.model import network_of
 from symbn.planners.sheet import solve_sheet
 from symbn.render.outputs import OUTPUTS
 from symbn.render.style import style_of
+from tests.samples import GALLERY
 
-GALLERY = Path(__file__).parent.parent / "derivations"
 SHEETS = sorted(path.stem for path in GALLERY.glob("*.bn"))
 NOTATIONS = [
     "probability=p, events=equals, numbers=mixed, detail=normal",

@@ -1,12 +1,10 @@
 """Reading LaTeX and Markdown as people write them."""
 
-from pathlib import Path
-
 import pytest
 
 import symbn
+from tests.samples import GALLERY
 
-GALLERY = Path(__file__).parent.parent / "derivations"
 FUEL = symbn.load(GALLERY / "fuel_gauge.bn")
 STUDENT = symbn.load(GALLERY / "student.bn")
 CHAIN = symbn.parse("a -> c -> b")

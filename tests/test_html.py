@@ -48,7 +48,11 @@ onload = () => document.body.textContent = JSON.stringify([...document.querySele
 def chromium(program, tmp_path):
     def browse(page, action):
         (tmp_path / "page.html").write_text(page, encoding="utf-8")
-        offline = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        offline = [
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--host-resolver-rules=MAP * ~NOTFOUND",
+        ]
         command = [program("chromium"), "--headless", "--no-sandbox", "--disable-gpu", "--hide-scrollbars", *offline]
         command += [f"--user-data-dir={tmp_path / 'profile'}", action, (tmp_path / "page.html").as_uri()]
         return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=180, check=True).stdout

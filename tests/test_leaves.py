@@ -4,7 +4,6 @@ import itertools
 import json
 import math
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import NormalDist
 
 import pytest
@@ -24,8 +23,9 @@ from symbn.terms import types as t
 from symbn.terms.binding import free_variables
 from symbn.terms.walk import variables_in
 from tests.oracle import World, events, worlds
+from tests.samples import GALLERY
 
-FISH = (Path(__file__).parent.parent / "derivations" / "gaussian_classes.bn").read_text()
+FISH = (GALLERY / "gaussian_classes.bn").read_text()
 CHAIN = """
 P(X[1]=1) = 1/2
 P(X[t]=1 | X[t-1]=1) = 0.9

@@ -4,7 +4,6 @@ import csv
 import itertools
 import re
 from fractions import Fraction
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -21,8 +20,8 @@ from symbn.terms.text import text
 from symbn.terms.walk import subterms
 from symbn.variants.search import variants_of
 from tests.oracle import World, questions, worlds
+from tests.samples import GALLERY
 
-GALLERY = Path(__file__).parent.parent / "derivations"
 FUEL = GALLERY / "fuel_gauge.bn"
 
 

@@ -5,7 +5,6 @@ import json
 import math
 import random
 from fractions import Fraction
-from pathlib import Path
 
 import mpmath
 import pytest
@@ -16,8 +15,9 @@ import symbn
 from symbn.errors import ProofError, SymbnError, UndefinedError
 from symbn.exact.weights import Exponential
 from tests.oracle import rows
+from tests.samples import GALLERY
 
-UMBRELLA = (Path(__file__).parent.parent / "derivations" / "viterbi.bn").read_text(encoding="utf-8")
+UMBRELLA = (GALLERY / "viterbi.bn").read_text(encoding="utf-8")
 
 
 def row(draw, size):

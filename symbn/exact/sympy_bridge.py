@@ -137,7 +137,13 @@ def _matrix_function(name: str, argument: t.Term, convert: Callable[[t.Term], An
         return sympy.Identity(inner)
     if not inner.is_Matrix:
         return 1 / inner if name == "inverse" else inner
-    return inner.T if name == "transpose" else inner.inv() if name == "inverse" else sympy.Determinant(inner)
+    return inner.T if name == "transpose" else _inverse(inner) if name == "inverse" else sympy.Determinant(inner)
+
+
+def _inverse(matrix: Any) -> Any:
+    """sympy tests a pivot by putting numbers in for its symbols, which fails on matrix symbols; so hide those."""
+    hidden = {part: sympy.Dummy() for part in matrix.atoms(sympy.Trace)} if isinstance(matrix, sympy.MatrixBase) else {}
+    return matrix.xreplace(hidden).inv().xreplace({dummy: part for part, dummy in hidden.items()})
 
 
 def _as_matrix(item: Any) -> Any:

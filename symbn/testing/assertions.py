@@ -18,8 +18,8 @@ from symbn.planners.independence.counterexample import counterexample
 from symbn.planners.independence.implications import settled
 from symbn.planners.kind import kind_of
 from symbn.proof.contingency import Sides
-from symbn.proof.rules.implications import read_implication
-from symbn.proof.rules.independence import INDEPENDENT, claim_about
+from symbn.proof.rules.independence.claims import INDEPENDENT, claim_about
+from symbn.proof.rules.independence.implications import read_implication
 from symbn.syntax.parser import parse_term
 from symbn.terms.text import text
 from symbn.terms.types import Independent, Term

@@ -15,7 +15,7 @@ from symbn.exact.values import is_arithmetic
 from symbn.model.build import build_network
 from symbn.model.network import Network
 from symbn.planners.sheet import answer_of, as_term
-from symbn.proof.rules.argmax import is_argmax
+from symbn.proof.rules.argmax.whole_table import is_argmax
 from symbn.terms.numerals import as_fraction
 from symbn.terms.text import text
 from symbn.terms.types import ZERO, Cases, Independent, Prob, Question, Series, Term

@@ -14,7 +14,7 @@ from symbn.planners.argmax.whole_table import by_whole_table
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.argmax import is_argmax, objective_of
+from symbn.proof.rules.argmax.whole_table import is_argmax, objective_of
 from symbn.proof.rules.probability import is_plain
 from symbn.prose import Amount, Prose, joined
 from symbn.terms.types import Prob, Series, Term, as_vars

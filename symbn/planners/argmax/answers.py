@@ -20,7 +20,7 @@ from symbn.model.leaves import is_mixed
 from symbn.model.network import Network
 from symbn.model.ties import Ties, listed_ties
 from symbn.planners.kind import kind_of
-from symbn.proof.rules.argmax import Objective
+from symbn.proof.rules.argmax.whole_table import Objective
 from symbn.proof.rules.probability import is_plain
 from symbn.terms.text import text
 from symbn.terms.types import Cases, Is, Items, Prob, Symbol

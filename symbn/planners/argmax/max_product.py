@@ -21,7 +21,7 @@ from symbn.planners.discrete.eliminating import (
 from symbn.planners.noisy_or import wide_nodes
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.argmax import Objective
+from symbn.proof.rules.argmax.whole_table import Objective
 from symbn.proof.rules.probability import is_plain
 from symbn.prose import Prose, joined
 from symbn.terms.binding import bound

@@ -6,7 +6,7 @@ from symbn.planners.discrete.eliminating import new_factors, order_for
 from symbn.planners.discrete.sums import expand_joint, hidden_ancestors
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.argmax import Objective
+from symbn.proof.rules.argmax.whole_table import Objective
 from symbn.prose import Cite, Detail, joined
 from symbn.terms.types import Prob, Sum, as_vars
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from symbn.model.network import Network
 from symbn.model.ties import Ties, ties_in_event
-from symbn.proof.rules.argmax import objective_of
+from symbn.proof.rules.argmax.whole_table import objective_of
 from symbn.terms.types import Series, Term
 
 _MOST_STATES_IN_A_TUPLE = 1_000_000

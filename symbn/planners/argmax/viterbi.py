@@ -9,9 +9,9 @@ from symbn.planners.argmax.wording import conclude, say_that_the_joint_will_do
 from symbn.planners.discrete.eliminating import definitions_in
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.argmax import Objective
-from symbn.proof.rules.argmax_figures import counter_of, letter_for_best_weight
-from symbn.proof.rules.argmax_trellis import run_of_steps
+from symbn.proof.rules.argmax.figures import counter_of, letter_for_best_weight
+from symbn.proof.rules.argmax.trellis import run_of_steps
+from symbn.proof.rules.argmax.whole_table import Objective
 from symbn.prose import Detail, joined
 from symbn.terms.names import Index, indexed, split_index
 from symbn.terms.types import Factor, Prob, Span, Symbol, Term, as_vars

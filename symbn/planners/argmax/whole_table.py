@@ -5,7 +5,7 @@ from __future__ import annotations
 from symbn.planners.argmax.wording import conclude, say_that_the_joint_will_do
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.argmax import Objective
+from symbn.proof.rules.argmax.whole_table import Objective
 from symbn.proof.rules.probability import is_plain
 from symbn.prose import Cite
 from symbn.terms.types import Term

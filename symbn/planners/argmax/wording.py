@@ -6,7 +6,7 @@ from symbn.model.leaves import density
 from symbn.model.ties import ties_in_event
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.argmax import Objective
+from symbn.proof.rules.argmax.whole_table import Objective
 from symbn.prose import Equations, Inline, Row, counted
 from symbn.terms.types import Series
 

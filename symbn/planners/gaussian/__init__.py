@@ -29,8 +29,8 @@ from symbn.planners.independence.claims import KINDS as CLAIM_KINDS
 from symbn.planners.kind import Kind, kind_of
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.gaussian_densities import are_distinct_variables, is_precision, sides_of, stack
-from symbn.proof.rules.gaussian_moments import is_gaussian_moment
+from symbn.proof.rules.gaussian.densities import are_distinct_variables, is_precision, sides_of, stack
+from symbn.proof.rules.gaussian.moments import is_gaussian_moment
 from symbn.terms.text import text
 from symbn.terms.types import Call, Prob, Term, Var
 from symbn.terms.walk import outermost, subterms, variables_in

@@ -13,7 +13,7 @@ from symbn.planners.gaussian.openings import moments_in
 from symbn.planners.gaussian.wording import is_first_time
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.gaussian_densities import (
+from symbn.proof.rules.gaussian.densities import (
     are_distinct_variables,
     is_closed,
     sides_of,

@@ -13,7 +13,7 @@ from symbn.planners.gaussian.openings import moments_in, opened
 from symbn.planners.gaussian.wording import Narrator
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.gaussian_moments import is_moment
+from symbn.proof.rules.gaussian.moments import is_moment
 from symbn.prose import Detail
 from symbn.terms.text import text
 from symbn.terms.types import Call, MatrixSymbol, Mul, Term, Vector, product_of

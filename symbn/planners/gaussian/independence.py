@@ -16,8 +16,8 @@ from symbn.planners.independence.claims import concluded
 from symbn.planners.independence.explain import explain
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.gaussian_conditioning import partial_covariances
-from symbn.proof.rules.independence import DEPENDENT, INDEPENDENT, claim_about
+from symbn.proof.rules.gaussian.conditioning import partial_covariances
+from symbn.proof.rules.independence.claims import DEPENDENT, INDEPENDENT, claim_about
 from symbn.prose import Cite, Paragraph
 from symbn.terms.types import Call, Compare, Independent, Mul, Prob, Term, as_vars
 from symbn.terms.walk import symbols_in

@@ -20,8 +20,8 @@ from symbn.planners.gaussian.time_steps import Entry, show_time_steps, table_by_
 from symbn.planners.gaussian.wording import explain_noise, is_first_time
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.gaussian_conditioning import gain
-from symbn.proof.rules.gaussian_moments import is_moment
+from symbn.proof.rules.gaussian.conditioning import gain
+from symbn.proof.rules.gaussian.moments import is_moment
 from symbn.prose import Detail, Equations, Paragraph, Prose, Row, joined
 from symbn.terms.names import Index, indexed, split_index
 from symbn.terms.numerals import integer

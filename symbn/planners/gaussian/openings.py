@@ -12,7 +12,7 @@ from symbn.model.linear import Summand, averages_written_out, by_second_moments,
 from symbn.model.matrix_symbols import matrix_symbols
 from symbn.model.network import Network
 from symbn.planners.proof import Draft, Proof
-from symbn.proof.rules.gaussian_moments import covariance, is_moment
+from symbn.proof.rules.gaussian.moments import covariance, is_moment
 from symbn.prose import Detail
 from symbn.terms.names import indexed, split_index
 from symbn.terms.types import Call, Compare, Span, Term, Var, Vector

@@ -14,7 +14,7 @@ from symbn.planners.independence.numbers import is_compared_whole, show_cell, sh
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.independence import DEPENDENT, INDEPENDENT, NOT_IMPLIED, claim_about
+from symbn.proof.rules.independence.claims import DEPENDENT, INDEPENDENT, NOT_IMPLIED, claim_about
 from symbn.prose import Prose
 from symbn.terms.types import Independent, Term
 

@@ -19,7 +19,7 @@ from symbn.planners.kind import kind_of
 from symbn.planners.proof import Proof
 from symbn.proof.contingency import Contingency, Sides
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.independence import INDEPENDENT
+from symbn.proof.rules.independence.claims import INDEPENDENT
 from symbn.proof.rules.probability import blocked_paths
 from symbn.prose import Prose
 

@@ -17,8 +17,8 @@ from symbn.planners.independence.numbers import joint_lemma, show_agreement
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.implications import DOES_NOT_FOLLOW, FOLLOWS, UNKNOWN, Implication, read_implication
-from symbn.proof.rules.independence import cited_table
+from symbn.proof.rules.independence.claims import cited_table
+from symbn.proof.rules.independence.implications import DOES_NOT_FOLLOW, FOLLOWS, UNKNOWN, Implication, read_implication
 from symbn.prose import Grid, Prose, joined
 from symbn.terms.types import ZERO, Implies, Independent, Prob, State, Symbol, Term, Var, as_vars
 

@@ -15,7 +15,7 @@ from symbn.planners.independence.facts import Facts
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.structure import (
+from symbn.proof.rules.independence.structure import (
     NONE,
     is_its_own_map,
     named_variables,

@@ -19,7 +19,7 @@ from symbn.planners.proof import Proof
 from symbn.proof.contingency import Contingency, Sides, Weighed
 from symbn.proof.dependence import connected, dependence
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.independence import cited_table
+from symbn.proof.rules.independence.claims import cited_table
 from symbn.prose import Cite, Detail, Grid, Prose, counted, joined
 from symbn.terms.text import text
 from symbn.terms.types import ZERO, Add, Compare, Mul, Neg, Prob, State, Term, Var, as_vars, sum_of

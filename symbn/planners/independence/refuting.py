@@ -19,7 +19,7 @@ from symbn.graph.claims import Claim
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.model.table import Joint, Table
-from symbn.proof.rules.implications import Implication
+from symbn.proof.rules.independence.implications import Implication
 from symbn.terms.numerals import fraction_term
 
 Weights = np.ndarray[Any, np.dtype[np.int64]]

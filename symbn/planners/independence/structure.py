@@ -15,7 +15,7 @@ from symbn.planners.independence.maps import as_network, asks, immoralities_name
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules import structure as rules
+from symbn.proof.rules.independence import structure as rules
 from symbn.prose import Arrows, Bullets, Detail, Picture, Prose, arrows, joined
 from symbn.terms.text import text
 from symbn.terms.types import Items, Phrase, Prob, Term, Var, as_vars, phrase

@@ -10,7 +10,7 @@ from symbn.planners.kind import Kind
 from symbn.planners.learning.tables import distribution_in_python
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.learned_gaussians import (
+from symbn.proof.rules.learning.gaussians import (
     PRIOR_NAMES,
     Update,
     asked_estimate,

@@ -16,8 +16,8 @@ from symbn.planners.kind import Kind
 from symbn.planners.learning.tables import is_first_use
 from symbn.planners.proof import Draft, Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.learned_scores import FIRST, SECOND, beta_ratios_of, compared_graphs, own_families, score_term
-from symbn.proof.rules.learned_tables import DATA, known_likelihood
+from symbn.proof.rules.learning.scores import FIRST, SECOND, beta_ratios_of, compared_graphs, own_families, score_term
+from symbn.proof.rules.learning.tables import DATA, known_likelihood
 from symbn.prose import Amount, Arrows, Detail, Equations, Prose, Row, joined
 from symbn.terms.text import text
 from symbn.terms.types import Add, Call, Compare, Div, Mul, Phrase, Prob, Symbol, Term, Var, as_vars, product_of

@@ -16,8 +16,8 @@ from symbn.planners.kind import Kind
 from symbn.planners.learning.scores import edges_of, one_factor_each
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.learned_scores import own_families, score_term
-from symbn.proof.rules.learned_tables import DATA
+from symbn.proof.rules.learning.scores import own_families, score_term
+from symbn.proof.rules.learning.tables import DATA
 from symbn.prose import Bullets, Grid, Picture, Prose
 from symbn.terms.types import Call, Compare, Graph, Neg, Number, Prob, Symbol, Term, phrase
 

@@ -17,7 +17,7 @@ from symbn.planners.discrete.routes import derive_probability
 from symbn.planners.kind import Kind
 from symbn.planners.proof import Proof
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.learned_tables import (
+from symbn.proof.rules.learning.tables import (
     WITH_PRIOR,
     is_learned_entry,
     located_row,

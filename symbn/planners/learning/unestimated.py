@@ -20,7 +20,7 @@ from symbn.learning.scores import ADVICE
 from symbn.model.network import Network
 from symbn.model.table import Table
 from symbn.planners.kind import Kind, kind_of
-from symbn.proof.rules.learned_tables import is_learned_entry, located_row, row_of
+from symbn.proof.rules.learning.tables import is_learned_entry, located_row, row_of
 from symbn.terms.names import name_text
 from symbn.terms.types import Independent, Phrase, Prob, Term
 from symbn.terms.walk import subterms, symbols_in, variables_in

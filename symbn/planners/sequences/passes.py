@@ -12,8 +12,8 @@ from symbn.planners.proof import Draft, Proof
 from symbn.planners.sequences.layout import Backward, Forward, moment_of, name_of
 from symbn.planners.sequences.recursions import recursion
 from symbn.proof.derivation import Lemma, Shown
-from symbn.proof.rules.sequences import conditions_in, is_restart
-from symbn.proof.rules.sequences_figures import MOST_CELLS_WORKED, MOST_COLUMNS, message_label
+from symbn.proof.rules.sequences.figures import MOST_CELLS_WORKED, MOST_COLUMNS, message_label
+from symbn.proof.rules.sequences.slices import conditions_in, is_restart
 from symbn.prose import Cite, Detail, Prose, joined
 from symbn.terms.binding import free_variables
 from symbn.terms.names import Index, indexed, split_index

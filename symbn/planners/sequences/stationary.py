@@ -11,7 +11,7 @@ from symbn.planners.proof import Proof
 from symbn.planners.sequences.passes import exhibited
 from symbn.planners.sequences.recursions import recursion, take_in_slice
 from symbn.proof.derivation import Lemma
-from symbn.proof.rules.sequences_stationary import forgets, stationary_question
+from symbn.proof.rules.sequences.stationary import forgets, stationary_question
 from symbn.prose import Cite, Prose, joined
 from symbn.terms.binding import free_variables
 from symbn.terms.types import Phrase, Prob, Symbol, Term, Var, as_vars, phrase

@@ -1,0 +1,1 @@
+"""Independence claims, implications between them, and questions of structure."""

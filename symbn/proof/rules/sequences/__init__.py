@@ -1,0 +1,1 @@
+"""Recursions over repeated structure."""
