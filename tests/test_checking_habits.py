@@ -29,6 +29,11 @@ WORK = [
     (TEST, "tex", r"By Bayes we get $P(D|T) = P(T|D)P(D)«/P(T)¦»$, and we are done."),
     (TEST, "tex", r"The answer is $P(T=1)$ = \textbf{0.108«5¦9»}."),
     (TEST, "tex", "$P(D=1|T=1)$ \\\\\n$= P(T=1|D=1) P(D=1)«/P(T=1)¦»$"),
+    (TEST, "tex", r"Then $P(T=1)$ = $0.95 \times 0.01$ + $0.«1¦2» \times 0.99$ = $0.1085$."),
+    (TEST, "tex", "$P(T=1) = 0.95 \\times 0.0«1¦2»$ \\\\\n$+ 0.1 \\times 0.99$"),
+    (TEST, "tex", "$P(T=1) = 0.95 \\times 0.0«1¦2» +$\n$0.1 \\times 0.99 = 0.1085$"),
+    (TEST, "md", "P(T=1) = 0.95 * 0.0«1¦2»\n  + 0.1 * 0.99"),
+    (TEST, "md", "+ P(D=1) = 0.01\n+ P(D=0) = 0.9«9¦8»"),
     (TEST, "md", "We have $P(T=1) = 0.0095 + 0.099$\n\n$= 0.1«0¦1»85$"),
     (TEST, "md", "$$P(T=1) = 0.0095 + 0.099$$\n$\\approx 0.1«1¦3»$"),
     (TEST, "md", "So the answer is $P(T=1) = $ **0.108«5¦9»**."),
@@ -70,3 +75,9 @@ def test_an_equation_that_runs_into_words_is_listed():
 @pytest.mark.parametrize("words", [r"So $a \perp b \mid c$ does not hold.", r"If so, $p(a|c) = p(a)$."])
 def test_a_statement_that_is_denied_or_supposed_is_no_fault(words):
     assert not symbn.check(COLLIDER, words).faults
+
+
+@pytest.mark.parametrize(("value", "passes"), [("1/2", True), ("1/3", False)])
+def test_a_solution_is_put_into_its_equation(value, passes):
+    model = symbn.parse("P(D=1) = r")
+    assert bool(symbn.check(model, rf"We need $P(D=0) = 0.5$, which takes \[ r = {value} \]")) is passes

@@ -18,6 +18,7 @@ from symbn.checking.vocabulary import Vocabulary
 from symbn.checking.work import Side, chains, side_of
 from symbn.errors import SymbnError, shortened
 from symbn.exact.values import is_arithmetic, parameters_of, value_of
+from symbn.exact.writing import term_of
 from symbn.progress import tracked
 from symbn.terms import types as t
 from symbn.terms.functions import MOMENTS
@@ -52,6 +53,7 @@ class _Judge:
         self.example = Example(vocabulary.network)
         self.in_example: Steps | None = None
         """Made when a line first needs it."""
+        self.to_solve: tuple[t.Term, ...] = ()
         self.uses_events = False
         self.failed = self.held = False
         """Whether the last chain had a false step, and whether it was all checked and true."""
@@ -107,6 +109,8 @@ class _Judge:
             bounds = relation not in _KEEP_THE_START and _bounds_a_parameter(before.term, now.term)
             if last.fault and (bounds or (side.inline and _is_a_condition(last.fault, side.concluded))):
                 side = replace(side, tentative=True)
+            if side.tentative and relation == "=" and (fault := last.fault) and not fault.states:
+                self.to_solve = tuple(term_of(value) for value in (fault.expected, fault.found) if value is not None)
             if last.fault and first is None:
                 first = side, _explained(steps, last, before.term, previous.term, now.term)
             self.count(side, last)
@@ -248,7 +252,17 @@ class _Judge:
             event = t.Compare("=", t.Symbol(name.name), state.items[0] if isinstance(state, t.Items) else state)
             if isinstance(meaning(self.vocabulary, t.Prob((event,))).children()[0], t.Is):
                 return None, ()
+        if len(rest) == 1 and self.solves(text(name), rest[0]):
+            self.count(rest[0], Ruling())
+            return None, ()
         raise SymbnError(f"this gives {text(name)} a value, which is a supposition and not a claim")
+
+    def solves(self, parameter: str, link: Side) -> bool:
+        """Whether this value satisfies the last equation that was supposed."""
+        if link.relation != "=" or len(self.to_solve) != 2 or parameter not in symbols_in(*self.to_solve):
+            return False
+        left, right = (with_symbols(side, {parameter: self.link(link)[1][0]}) for side in self.to_solve)
+        return self.steps.examiner.compare("=", left, right).holds
 
     def claim(self, side: Side, claim: t.Term) -> None:
         if not isinstance(claim, t.Independent | t.Implies):

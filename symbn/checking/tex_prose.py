@@ -10,14 +10,22 @@ Prose = list[Token | list[Token]]
 """Running text: its tokens, and a list for each formula in it."""
 
 EQUALITIES = ("=", "≈", r"\approx", r"\simeq")
+_JOINING = (*EQUALITIES, "+", "/", r"\times", r"\cdot")
 
-# The patterns read one character for each item. A formula is ①, or ② if it opens with = and ③ if it ends with one.
+# The patterns read one character for each item. A formula is ①, or ② if it opens with a sign and ③ if it ends so.
 _MARKS = {r"\%": "%", "\\\\": "↵", r"\newline": "↵", r"\textbf": "*", r"\emph": "*", **dict.fromkeys(EQUALITIES, "=")}
 _CHANCE = r"(?:Pr|[Pp])\([^()\n①②③]{1,200}\)"
 _SIGN = "[-−+*/×·÷]"
 _SIDE = rf"(?:{_CHANCE}|[0-9%()\[\]]|\.(?=[0-9])|{_SIGN} ?(?=[0-9.(\[Pp])| (?={_SIGN} |[(\[]*(?:\.?[0-9]|{_CHANCE})))++"
 _BOLD = r"(?:\*\*|\*\{)?"
-_LINK = rf"[ \n↵]*+(?:= ?{_BOLD}(?:{_SIDE}|①)|②)|(?<=③) ?{_BOLD}{_SIDE}|(?<=③)[ \n↵]*+[①②③]"
+_LINK = "|".join(
+    [
+        rf"[ \n↵]*+(?:= ?{_BOLD}(?:{_SIDE}|[①③](?: - ①)*)|②)",
+        rf"(?<=③)(?: ?{_BOLD}{_SIDE}|[ \n↵]*+[①②③])",
+        r"(?<=[①②]) ?[+/×] ?[①③]",
+        rf"(?<=[0-9)])\n[+/×] ?+(?!{_CHANCE} ?=){_SIDE}",
+    ]
+)
 _EQUATION = re.compile(rf"(?:[①②③]|(?<!\w)(?=[Pp]){_SIDE})(?P<links>(?:{_LINK})*)")
 _ENDED = re.compile(r"(\*\*|\})? ?($|[\n↵.;:?!&]|,(?![0-9])|\(\w\w|(and|so|but|which|while|because|since|as|by)\b)")
 _LEADS_ON = re.compile(r" ?=[^\n]{0,40}")
@@ -58,7 +66,8 @@ def _sketch(prose: Prose) -> tuple[str, list[int]]:
     for index, item in enumerate(prose):
         first, last = (item[0], item[-1]) if isinstance(item, list) else (item, item)
         if isinstance(item, list):
-            mark = "②" if first.text in EQUALITIES else "③" if last.text in EQUALITIES else "①"
+            is_event = first.text == "+" and len(item) <= 2
+            mark = "②" if first.text in _JOINING and not is_event else "③" if last.text in _JOINING else "①"
         else:
             mark = _MARKS.get(item.text) or (item.text if len(item.text) == 1 else "\\")
         gap = "\n" if first.line > line else " " if first.spaced or isinstance(item, list) else ""
