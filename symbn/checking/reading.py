@@ -11,10 +11,10 @@ from symbn import limits
 from symbn.checking.findings import Findings
 from symbn.checking.judging import check_sides
 from symbn.checking.plain import plain_readings, plain_sides
-from symbn.checking.tex import latex_sides, markdown_as_latex
-from symbn.checking.tex_math import readings
-from symbn.checking.tex_symbols import symbols
-from symbn.checking.tex_tokens import expanded_tokens
+from symbn.checking.tex.documents import latex_sides, markdown_as_latex
+from symbn.checking.tex.formulas import readings
+from symbn.checking.tex.symbols import symbols
+from symbn.checking.tex.tokens import expanded_tokens
 from symbn.checking.vocabulary import Vocabulary
 from symbn.checking.work import Side
 from symbn.errors import located

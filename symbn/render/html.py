@@ -26,9 +26,9 @@ from symbn.prose import (
 )
 from symbn.render.blocks import in_rows
 from symbn.render.compose import Document, Problem, compose
-from symbn.render.latex_groups import Group
-from symbn.render.latex_math import RELATIONS, Typesetter
-from symbn.render.latex_width import width
+from symbn.render.latex.formulas import RELATIONS, Typesetter
+from symbn.render.latex.groups import Group
+from symbn.render.latex.width import width
 from symbn.render.markup import escaped
 from symbn.render.mathml import mathml
 from symbn.render.pictures.plots import scene_of

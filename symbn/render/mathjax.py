@@ -6,8 +6,8 @@ import re
 
 from symbn.prose import Arrows, Cite, Equations, Inline, Prose
 from symbn.render.compose import Document
-from symbn.render.latex_math import RELATIONS, Typesetter
-from symbn.render.latex_names import TEXT_ARGUMENT, escaped, unescaped
+from symbn.render.latex.formulas import RELATIONS, Typesetter
+from symbn.render.latex.names import TEXT_ARGUMENT, escaped, unescaped
 from symbn.terms.types import Term
 
 _TEXT = re.compile(rf"\\(textit|text)\{{({TEXT_ARGUMENT})\}}")

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, fromstring, tostring
 
 from latex2mathml.converter import convert_to_element
 
-from symbn.render.latex_names import TEXT_ARGUMENT, unescaped
+from symbn.render.latex.names import TEXT_ARGUMENT, unescaped
 from symbn.render.markup import printable
 
 _SET_ASIDE = re.compile(

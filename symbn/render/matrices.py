@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from symbn.prose import Block, Equations, Grid, Paragraph, Prose, Row
 from symbn.render.blocks import mapped, on_terms, terms_in
-from symbn.render.latex_math import Typesetter, matrix_rows
-from symbn.render.latex_width import width
+from symbn.render.latex.formulas import Typesetter, matrix_rows
+from symbn.render.latex.width import width
 from symbn.render.notation import Shorthand, spelt
 from symbn.terms.numerals import as_fraction
 from symbn.terms.types import ZERO, Term, Vector

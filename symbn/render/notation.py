@@ -13,7 +13,7 @@ from symbn.graph.separation import Meeting
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.prose import Block, Grid, Prose
-from symbn.render.latex_names import name_latex, state_latex
+from symbn.render.latex.names import name_latex, state_latex
 from symbn.render.numbered import split_number
 from symbn.render.style import Style
 from symbn.terms.functions import MOMENTS

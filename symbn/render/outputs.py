@@ -38,7 +38,7 @@ def _markdown(sheet: Sheet, style: Style) -> str:
 
 
 def _latex(sheet: Sheet, style: Style) -> str:
-    from symbn.render.latex import latex_document
+    from symbn.render.latex.document import latex_document
 
     return latex_document(_composed(sheet, style))
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from symbn import limits
 from symbn.errors import SymbnError, shortened
-from symbn.render.latex_scripts import foreign_characters
+from symbn.render.latex.scripts import foreign_characters
 
 _OR_HTML = "; or write HTML (-o FILE.html), which needs nothing installed"
 _INSTALL = "TeX Live, MacTeX or MiKTeX (on Debian or Ubuntu: apt install texlive-latex-extra lmodern{})"

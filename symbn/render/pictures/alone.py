@@ -5,7 +5,7 @@ from __future__ import annotations
 from symbn import limits
 from symbn.errors import SymbnError
 from symbn.prose import Picture, Plot
-from symbn.render.latex import whole_document
+from symbn.render.latex.document import whole_document
 from symbn.render.pictures.dot import dot
 from symbn.render.pictures.graphs import size_of
 from symbn.render.pictures.plots import scene_of

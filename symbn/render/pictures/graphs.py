@@ -12,7 +12,7 @@ from symbn.graph.order import CycleError, ancestors_in_order
 from symbn.model.network import Network
 from symbn.model.node import Node
 from symbn.prose import Picture
-from symbn.render.latex_width import width
+from symbn.render.latex.width import width
 from symbn.render.numbered import runs, split_number
 from symbn.render.pictures.layout import GAP, ROW, Edge, Layout, layered, route
 from symbn.render.pictures.positions import positions_of, with_positions

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from symbn.prose import Picture, Plot
-from symbn.render.latex_names import escaped
+from symbn.render.latex.names import escaped
 from symbn.render.pictures.graphs import graph_scene
 from symbn.render.pictures.scene import Label, Note, Point, Scene, Stroke, name_label
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from symbn.render.latex_names import name_latex, name_plain
-from symbn.render.latex_width import width
+from symbn.render.latex.names import name_latex, name_plain
+from symbn.render.latex.width import width
 
 Point = tuple[float, float]
 Mark = Literal["", "active", "blocked", "cut"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symbn.render.latex_names import name_latex
+from symbn.render.latex.names import name_latex
 from symbn.render.pictures.scene import RADIUS, Link, Point, Scene, Shape, between
 
 _LINKS = {

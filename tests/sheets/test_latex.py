@@ -4,9 +4,9 @@ import subprocess
 import pytest
 
 import symbn
-from symbn.render import latex_names
-from symbn.render.latex import PACKAGES, whole_document
-from tests.sheets import GAUGE, GRASS, MARKED_UP, saved
+from symbn.render.latex import names as latex_names
+from symbn.render.latex.document import PACKAGES, whole_document
+from tests.sheets.common import GAUGE, GRASS, MARKED_UP, saved
 
 RUSSIAN = "Дождь: да, нет\nP(Дождь) = 0.2, 0.8\n? P(Дождь=да)"
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
-from symbn.checking.tex_cursor import CALLS, CLOSERS, PROBABILITY
-from symbn.checking.tex_math import readings
-from symbn.checking.tex_symbols import Sym
-from symbn.checking.tex_tokens import INDEPENDENT
+from symbn.checking.tex.cursor import CALLS, CLOSERS, PROBABILITY
+from symbn.checking.tex.formulas import readings
+from symbn.checking.tex.symbols import Sym
+from symbn.checking.tex.tokens import INDEPENDENT
 from symbn.checking.vocabulary import Vocabulary
 from symbn.checking.work import Side
 

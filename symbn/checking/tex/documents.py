@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from symbn.checking.tex_cursor import CALLS, PROBABILITY
-from symbn.checking.tex_math import readings
-from symbn.checking.tex_prose import EQUALITIES, Prose, with_whole_formulas
-from symbn.checking.tex_rows import RELATIONS, display_sides, has_relation, levels
-from symbn.checking.tex_symbols import Sym, symbols
-from symbn.checking.tex_tables import table_sides
-from symbn.checking.tex_tokens import INDEPENDENT, PARAGRAPH, Token, Tokens, expanded_tokens, source_of
+from symbn.checking.tex.cursor import CALLS, PROBABILITY
+from symbn.checking.tex.formulas import readings
+from symbn.checking.tex.prose import EQUALITIES, Prose, with_whole_formulas
+from symbn.checking.tex.rows import RELATIONS, display_sides, has_relation, levels
+from symbn.checking.tex.symbols import Sym, symbols
+from symbn.checking.tex.tables import table_sides
+from symbn.checking.tex.tokens import INDEPENDENT, PARAGRAPH, Token, Tokens, expanded_tokens, source_of
 from symbn.checking.vocabulary import Vocabulary
 from symbn.checking.work import Side, unreadable
 

@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from symbn import limits
 from symbn.checking.digits import cut_short
 from symbn.checking.dots import DOTS, UNCLEAR, filled
-from symbn.checking.tex_continuous import at_differential, read_derivative, read_integral, read_matrix
-from symbn.checking.tex_cursor import CALLS, CLOSERS, PROBABILITY, Cursor, numeral
-from symbn.checking.tex_sums import read_binder
-from symbn.checking.tex_symbols import Sym
-from symbn.checking.tex_tokens import INDEPENDENT
+from symbn.checking.tex.continuous import at_differential, read_derivative, read_integral, read_matrix
+from symbn.checking.tex.cursor import CALLS, CLOSERS, PROBABILITY, Cursor, numeral
+from symbn.checking.tex.sums import read_binder
+from symbn.checking.tex.symbols import Sym
+from symbn.checking.tex.tokens import INDEPENDENT
 from symbn.checking.vocabulary import Vocabulary
 from symbn.errors import SymbnError
 from symbn.exact.values import is_operation

@@ -9,8 +9,8 @@ from functools import cached_property
 from symbn.exact.values import is_arithmetic
 from symbn.prose import Arrows
 from symbn.render.elision import DOTS
-from symbn.render.latex_groups import Group, run
-from symbn.render.latex_names import bold_latex, escaped, name_latex, span_latex, state_latex
+from symbn.render.latex.groups import Group, run
+from symbn.render.latex.names import bold_latex, escaped, name_latex, span_latex, state_latex
 from symbn.render.notation import Shorthand
 from symbn.terms import types as t
 from symbn.terms.functions import FUNCTIONS

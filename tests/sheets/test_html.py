@@ -8,7 +8,8 @@ import pytest
 
 import symbn
 from symbn.render.mathml import mathml
-from tests.sheets import GAUGE, GRASS, MARKED_UP, MARKUP, ROOT, SYMBOLIC
+from tests.samples import ROOT
+from tests.sheets.common import GAUGE, GRASS, MARKED_UP, MARKUP, SYMBOLIC
 
 PHONE, DESKTOP = 360, 1000
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from symbn.checking.dots import DOTS, filled
-from symbn.checking.tex_symbols import Sym
+from symbn.checking.tex.symbols import Sym
 from symbn.checking.vocabulary import Vocabulary
 from symbn.errors import SymbnError
 from symbn.terms import types as t
@@ -15,7 +15,7 @@ from symbn.terms.numerals import integer
 from symbn.terms.text import text
 
 if TYPE_CHECKING:
-    from symbn.checking.tex_math import Parser
+    from symbn.checking.tex.formulas import Parser
 
 _UNCLEAR = "cannot read what the sum runs over"
 

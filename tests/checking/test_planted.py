@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import symbn
 from symbn.api.model import network_of
 from symbn.planners.sheet import solve_sheet
-from symbn.render.latex_math import Typesetter
+from symbn.render.latex.formulas import Typesetter
 from symbn.syntax.parser import parse_question
 from symbn.terms import types as t
 from symbn.terms.binding import free_variables

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from symbn.prose import Arrows, Block, Bullets, Cite, Equations, Grid, Heading, Inline, Paragraph, Picture, Plot, Prose
 from symbn.render.blocks import in_rows
 from symbn.render.compose import Document, Problem
-from symbn.render.latex_equations import aligned_lines
-from symbn.render.latex_math import Typesetter
-from symbn.render.latex_names import escaped
-from symbn.render.latex_scripts import foreign_characters, with_fonts
-from symbn.render.latex_tables import tabulars
-from symbn.render.latex_width import width
+from symbn.render.latex.equations import aligned_lines
+from symbn.render.latex.formulas import Typesetter
+from symbn.render.latex.names import escaped
+from symbn.render.latex.scripts import foreign_characters, with_fonts
+from symbn.render.latex.tables import tabulars
+from symbn.render.latex.width import width
 from symbn.render.pictures.graphs import PAGE
 from symbn.render.pictures.plots import scene_of
 from symbn.render.pictures.tikz import tikz

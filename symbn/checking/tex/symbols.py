@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from symbn.checking.tex_tokens import INDEPENDENT, PARAGRAPH, Token, Tokens, as_text, source_of
+from symbn.checking.tex.tokens import INDEPENDENT, PARAGRAPH, Token, Tokens, as_text, source_of
 from symbn.errors import SymbnError
 
 

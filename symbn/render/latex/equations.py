@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from symbn.prose import Row
-from symbn.render.latex_groups import Group, run
-from symbn.render.latex_math import RELATIONS, Typesetter
-from symbn.render.latex_width import width
+from symbn.render.latex.formulas import RELATIONS, Typesetter
+from symbn.render.latex.groups import Group, run
+from symbn.render.latex.width import width
 
 _NUMBER_WIDTH = 32.0
 _GAP = 14.0

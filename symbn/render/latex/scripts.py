@@ -6,7 +6,7 @@ import re
 import string
 import unicodedata
 
-from symbn.render.latex_names import is_foreign
+from symbn.render.latex.names import is_foreign
 
 _CJK = ("Noto Serif CJK SC", "Noto Sans CJK SC", "FandolSong", "Songti SC", "SimSun", "Droid Sans Fallback")
 _FONTS = {

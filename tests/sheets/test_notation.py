@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 import symbn
 from symbn.exact.decimals import rounded as rounded_constant
 from symbn.render.elision import DOTS, elided_items
-from symbn.render.latex_math import Typesetter
-from symbn.render.latex_names import escaped, unescaped
+from symbn.render.latex.formulas import Typesetter
+from symbn.render.latex.names import escaped, unescaped
 from symbn.render.notation import numbers_respelt
 from symbn.render.style import Style
 from symbn.syntax.parser import parse_term
 from symbn.terms.types import Is, Items
-from tests.sheets import GAUGE, GRASS, saved
+from tests.sheets.common import GAUGE, GRASS, saved
 
 
 def gauge(notation):

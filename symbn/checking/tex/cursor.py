@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from symbn import limits
-from symbn.checking.tex_symbols import Sym
+from symbn.checking.tex.symbols import Sym
 from symbn.checking.vocabulary import Vocabulary
 from symbn.errors import SymbnError
 from symbn.terms import types as t

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from symbn.render.latex_width import width
+from symbn.render.latex.width import width
 
 _MOST_LINES_UNBROKEN = 26
 _LINES_IN_A_PART = 22

@@ -11,7 +11,7 @@ from symbn.terms import types as t
 from symbn.terms.walk import symbols_in
 
 if TYPE_CHECKING:
-    from symbn.checking.tex_math import Parser
+    from symbn.checking.tex.formulas import Parser
 
 
 def read_integral(parser: Parser) -> t.Term:

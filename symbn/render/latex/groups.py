@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from symbn.render.latex_width import width
+from symbn.render.latex.width import width
 
 
 @dataclass(frozen=True)

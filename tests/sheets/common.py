@@ -1,11 +1,10 @@
 """Models that the tests of documents share."""
 
-from pathlib import Path
+from tests.samples import GALLERY
 
-ROOT = Path(__file__).parent.parent
-GAUGE = ROOT / "derivations" / "fuel_gauge.bn"
-GRASS = ROOT / "derivations" / "course_sheet.bn"
-SYMBOLIC = ROOT / "derivations" / "fuel_gauge_symbolic.bn"
+GAUGE = GALLERY / "fuel_gauge.bn"
+GRASS = GALLERY / "course_sheet.bn"
+SYMBOLIC = GALLERY / "fuel_gauge_symbolic.bn"
 
 MARKUP = r"<b>&amp; $x_1$ \input{y} 5% #~^"
 MARKED_UP = f'''

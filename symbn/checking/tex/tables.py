@@ -9,10 +9,10 @@ from dataclasses import replace
 from functools import partial
 
 from symbn.checking.meaning import meaning
-from symbn.checking.tex_math import readings
-from symbn.checking.tex_rows import RELATIONS, display_sides, has_relation, split_at
-from symbn.checking.tex_symbols import Sym, symbols
-from symbn.checking.tex_tokens import Token, Tokens
+from symbn.checking.tex.formulas import readings
+from symbn.checking.tex.rows import RELATIONS, display_sides, has_relation, split_at
+from symbn.checking.tex.symbols import Sym, symbols
+from symbn.checking.tex.tokens import Token, Tokens
 from symbn.checking.vocabulary import Vocabulary
 from symbn.checking.work import Side
 from symbn.errors import SymbnError

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from symbn.checking.tex_tokens import Token
+from symbn.checking.tex.tokens import Token
 
 Prose = list[Token | list[Token]]
 """Running text: its tokens, and a list for each formula in it."""

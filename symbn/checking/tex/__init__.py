@@ -1,0 +1,1 @@
+"""Reading the mathematics in LaTeX and Markdown."""
