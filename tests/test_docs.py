@@ -46,8 +46,8 @@ def run_model(source, folder, run):
     assert run("solve", path)[0] == status
 
 
-def run_console(session, run, program):
-    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", session, re.MULTILINE):
+def run_console(transcript, run, program):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.MULTILINE):
         name, *arguments = shlex.split(command, comments=True)
         assert name == "symbn", f"only symbn commands go in a console block: {command}"
         if any(argument.endswith("pdf") for argument in arguments):

@@ -20,7 +20,8 @@ from symbn.render.pictures.plots import plot_scene
 from symbn.render.pictures.positions import CENTIMETRE
 from symbn.render.pictures.scene import RADIUS
 from symbn.syntax.parser import parse_question
-from tests.sheets.common import GAUGE, GRASS, MARKED_UP, MARKUP, ROOT, saved
+from tests.samples import ROOT
+from tests.sheets.common import GAUGE, GRASS, MARKED_UP, MARKUP, saved
 
 SVG = "{http://www.w3.org/2000/svg}"
 HMM = "X[t-1] -> X[t] -> Y[t]"
