@@ -11,8 +11,9 @@ from symbn import limits
 from symbn.checking.findings import Findings
 from symbn.checking.judging import check_sides
 from symbn.checking.plain import plain_readings, plain_sides
-from symbn.checking.tex.documents import latex_sides, markdown_as_latex
+from symbn.checking.tex.documents import latex_sides
 from symbn.checking.tex.formulas import readings
+from symbn.checking.tex.markdown import markdown_as_latex
 from symbn.checking.tex.symbols import symbols
 from symbn.checking.tex.tokens import expanded_tokens
 from symbn.checking.vocabulary import Vocabulary

@@ -81,3 +81,18 @@ def test_a_statement_that_is_denied_or_supposed_is_no_fault(words):
 def test_a_solution_is_put_into_its_equation(value, passes):
     model = symbn.parse("P(D=1) = r")
     assert bool(symbn.check(model, rf"We need $P(D=0) = 0.5$, which takes \[ r = {value} \]")) is passes
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| D | $P(T=1 \\mid D)$ |\n|---|---|\n| 0 | 0.1 |\n| 1 | {} |\n",
+        "| Quantity | Value |\n|:--|--:|\n| $P(D=1)$ | 1% |\n| P(T=1 \\| D=1) | **{}** |",
+    ],
+)
+def test_a_markdown_table_is_checked(table, tmp_path):
+    path = tmp_path / "work.md"
+    for value, lines in (("0.95", []), ("0.59", [4])):
+        path.write_text(table.format(value))
+        report = symbn.check(TEST, path)
+        assert (report.checked, [fault.line for fault in report.faults]) == (2, lines)

@@ -39,33 +39,6 @@ _CONCLUSION = re.compile(
 )
 _RETRACTION = re.compile(r"[^.]*\b(if|when|only|provided|not|never|cannot|fails?|false|wrong|would|means|for)\b")
 _LONGEST_SENTENCE = 200
-_CODE = re.compile(
-    r"^ {0,3}(?P<fence>```+|~~~+) *\{?(?P<language>\w*).*?\n(?P<code>.*?)(?:^ {0,3}(?P=fence)|\Z)"
-    r"|<!--.*?(?:-->|\Z)|(?<!\$)`[^`\n]*`(?!\$)",
-    re.DOTALL | re.MULTILINE,
-)
-_STATED = re.compile(r"\b(P|Pr|p)\([^()\n]*\) *[=≈]")
-
-
-def markdown_as_latex(source: str) -> str:
-    """The same lines, without what LaTeX would misread: code, comments, percentages and prices."""
-
-    def without_code(match: re.Match[str]) -> str:
-        if match["language"] == "math":
-            return f"\\[\n{match['code']}\\]"
-        code = match["code"] if match["fence"] else match[0].strip("`")
-        is_work = (
-            match["language"] in (None, "", "text") and _STATED.search(code) and not re.search(r"[$\\#]|<!--", code)
-        )
-        if is_work and not match["fence"]:
-            return code
-        return f"\n{code}" if is_work else "\n" * match[0].count("\n")
-
-    source = re.sub(r"\$`|`\$", "$", _CODE.sub(without_code, source))
-    source = re.sub(r"(?m)^(?: {0,3}>)+(?= |$)(?! *[-+.\d\\])", "", source)
-    source = re.sub(r"(?m)^#+ ", r"\\section ", source)
-    source = re.sub(r"(?<=\d)%|(?<!\\)%(?=[^\n%$]*\$)", r"\\%", source)
-    return re.sub(r"(?m)(?<![$\\\w})])\$(?=\d[^$\n]*(?:\s\$[^\s.,;]|$))", " ", source)
 
 
 def latex_sides(source: str, file: str, vocabulary: Vocabulary) -> Iterator[Side]:
