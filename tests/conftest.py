@@ -1,10 +1,19 @@
+import importlib
 import os
+import pkgutil
 import re
 import shutil
 import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+import symbn
+
+# Hypothesis draws constants from the modules loaded so far. Load them all, so that the order of tests is no matter.
+for module in pkgutil.walk_packages(symbn.__path__, "symbn."):
+    if module.name != "symbn.__main__":
+        importlib.import_module(module.name)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
